@@ -1,0 +1,73 @@
+"""A refresh at the defaults over NTREX in six languages, each a different shuffled 70% of it.
+
+A pair is right if both sides come from one line of NTREX and are both the whole of it, or both a
+like share of it. Then two texts that share no article are refreshed, where every pair is wrong.
+"""
+
+import random
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from benchmarks.data import arguments, halves, ntrex, write_lines
+from benchmarks.timing import BITEXTILE, timed
+from bitextile.text.cleaning import clean
+from bitextile.text.languages import language
+
+OTHERS = ("bo", "ug", "mn", "ko", "en")
+
+
+def refreshed(folder, texts, numbers, cache):
+    """Publish a workspace of some lines of each language, and return its data folder."""
+    (folder / "cache").mkdir(parents=True)
+    for kind in ("vectors", "scores") if cache else ():
+        (cache / kind).mkdir(parents=True, exist_ok=True)
+        (folder / "cache" / kind).symlink_to((cache / kind).resolve())
+    config = f"languages = {list(numbers)}\n"
+    for code, wanted in numbers.items():
+        write_lines(folder / f"{code}.txt", [texts[code][n] for n in wanted])
+        config += f'[[text]]\npath = "{code}.txt"\nlang = "{code}"\n'
+    (folder / "bitextile.toml").write_text(config)
+    print("refresh:", timed(*BITEXTILE, "refresh", "-C", folder))
+    return folder / "corpus" / "v0001" / "data"
+
+
+def published(folder, code):
+    files = sorted(folder.glob(f"zh-{code}/*.parquet"))
+    return pl.read_parquet(files).select("src", "tgt", "source").rows() if files else []
+
+
+def right_line(pair, code, texts, numbers):
+    """The line of NTREX that a pair gives rightly, or None."""
+    places = [int(place.split(":")[1]) - 1 for place in pair[2].split(" + ")]
+    i, j = numbers["zh"][places[0]], numbers[code][places[1]]
+    a, b = len(pair[0]) / len(texts["zh"][i]), len(pair[1]) / len(texts[code][j])
+    return i if i == j and (a == 1) == (b == 1) and abs(a - b) < 0.3 else None
+
+
+def main():
+    options = arguments(__doc__).parse_args()
+    draw = random.Random(options.seed)
+    texts = {
+        code: clean(pl.Series(ntrex(options.data, code)), language(code)).to_list()
+        for code in ("zh", *OTHERS)
+    }
+    with TemporaryDirectory() as temporary:
+        cache = options.cache or Path(temporary, "cache")
+        dense = {code: draw.sample(range(1997), 1398) for code in texts}
+        dense_data = refreshed(Path(temporary, "dense"), texts, dense, cache)
+        first, second = halves(options.data, options.seed)
+        apart = {"zh": first, **dict.fromkeys(OTHERS, second)}
+        apart_data = refreshed(Path(temporary, "apart"), texts, apart, cache)
+        print("| With Chinese | Right | Found | Paired, with no article shared |")
+        for code in OTHERS:
+            lines = [right_line(pair, code, texts, dense) for pair in published(dense_data, code)]
+            right = [line for line in lines if line is not None]
+            found = len(set(right)) / len(set(dense["zh"]) & set(dense[code]))
+            chance = len(published(apart_data, code)) / min(len(first), len(second))
+            print(f"| {code} | {len(right) / len(lines):.1%} | {found:.1%} | {chance:.1%} |")
+
+
+if __name__ == "__main__":
+    main()

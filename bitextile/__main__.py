@@ -1,0 +1,3 @@
+from bitextile.cli import main
+
+main()

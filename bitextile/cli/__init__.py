@@ -1,0 +1,30 @@
+"""The command line: parse, call, print. Commands import what they need, so that help is quick."""
+
+import sys
+
+import typer
+
+from bitextile.cli import files, workspace
+from bitextile.errors import InputError
+
+app = typer.Typer(
+    help="Mine, filter and publish versioned parallel corpora for machine translation.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for panel, module in (("In a workspace", workspace), ("On files", files)):
+    for command in module.COMMANDS:
+        app.command(rich_help_panel=panel)(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="bitextile")
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        print(f"{error.filename}: {error.strerror}" if error.filename else error, file=sys.stderr)
+        sys.exit(2 if error.filename else 1)

@@ -1,0 +1,23 @@
+"""Tables and notes on the terminal. What comes from a user's files is printed as plain text."""
+
+import sys
+from collections.abc import Iterable, Sequence
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str | int]]) -> None:
+    """Numbers are aligned right, and nothing is cut to fit."""
+    rows = list(rows)
+    numeric = [any(isinstance(row[i], int) for row in rows) for i in range(len(header))]
+    lines = [header, *([f"{c:,}" if isinstance(c, int) else c for c in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = zip(line, widths, numeric, strict=True)
+        print("  ".join(c.rjust(w) if n else c.ljust(w) for c, w, n in cells).rstrip())
+
+
+def note(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

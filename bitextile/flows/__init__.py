@@ -1,0 +1,8 @@
+"""The Prefect flows, and the server that records them. Nothing else imports Prefect."""
+
+import os
+
+# Prefect reports its use as soon as it is imported, unless these are set first.
+os.environ.setdefault("DO_NOT_TRACK", "1")
+os.environ.setdefault("PREFECT_SERVER_ANALYTICS_ENABLED", "false")
+os.environ.setdefault("PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY", "false")

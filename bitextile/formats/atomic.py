@@ -1,0 +1,35 @@
+"""Files and folders that appear whole, or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+PARTIAL = ".partial-"
+
+
+@contextmanager
+def atomically(target: Path) -> Iterator[Path]:
+    """Yield a path to fill with a file or a folder, which becomes `target` if nothing fails."""
+    draft = target.with_name(f"{PARTIAL}{secrets.token_hex(4)}-{target.name}")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        yield draft
+        # Without this, a power cut can leave the new name with none of its content.
+        for file in (draft, *draft.rglob("*")):
+            if file.is_file():
+                with file.open("rb+") as opened:
+                    os.fsync(opened.fileno())
+        draft.replace(target)
+    finally:
+        remove(draft)
+
+
+def remove(path: Path) -> None:
+    """Delete a file or a folder, if it is there."""
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Neural models, each behind a small Protocol."""

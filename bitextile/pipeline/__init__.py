@@ -1,0 +1,1 @@
+"""Sequences of tasks with their caching: what commands, flows and Python programs call."""

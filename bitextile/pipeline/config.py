@@ -1,0 +1,109 @@
+"""bitextile.toml: the sources, and the options of every task."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError, model_validator
+
+from bitextile.errors import InputError
+from bitextile.formats.rows import ReadOptions
+from bitextile.models.encoder import LABSE
+from bitextile.options import Options
+from bitextile.tasks.mine.decide import MiningOptions
+from bitextile.tasks.mine.plan import PlanOptions
+from bitextile.tasks.rules import RuleOptions
+from bitextile.tasks.split.sampling import SplitOptions
+from bitextile.text.languages import Traits
+
+FILE = "bitextile.toml"
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Source(ReadOptions):
+    domain: str | None = None
+    licence: str | None = None
+
+
+class TextSource(Source):
+    path: str
+    lang: str
+
+
+class BitextSource(Source):
+    path: str | tuple[str, str]
+    langs: tuple[str, str]
+    split: Literal["dev", "test"] | None = None
+    trusted: bool | None = None
+    """By default only a dev or test set is trusted, since dropping its pairs would change it."""
+
+
+class HoldoutSource(Source):
+    path: str
+    lang: str | None = None
+    langs: tuple[str, str] | None = None
+
+    @model_validator(mode="after")
+    def _has_languages(self) -> Self:
+        if (self.lang is None) == (self.langs is None):
+            raise ValueError("give either `lang`, for a text, or `langs`, for a file of pairs")
+        return self
+
+
+class Settings(Options):
+    """The options that commands on files share with a workspace."""
+
+    encoder: str = LABSE
+    mining: MiningOptions = MiningOptions()
+    rules: RuleOptions = RuleOptions()
+    language: dict[str, Traits] = {}
+
+
+class Config(Settings):
+    languages: tuple[str, ...] = Field(min_length=2)
+    text: tuple[TextSource, ...] = ()
+    bitext: tuple[BitextSource, ...] = ()
+    holdout: tuple[HoldoutSource, ...] = ()
+    plan: PlanOptions = PlanOptions()
+    splits: SplitOptions = SplitOptions()
+
+
+def read_toml(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(file.read_text("utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise InputError(f"{file} is not valid TOML in UTF-8: {error}") from None
+
+
+def shared_options(file: Path) -> dict[str, Any]:
+    """The options in a TOML file, without those that only a workspace has."""
+    own = Config.model_fields.keys() - Settings.model_fields
+    return {name: value for name, value in read_toml(file).items() if name not in own}
+
+
+def validated(model: type[Model], values: dict[str, Any], where: object) -> Model:
+    """The values as a model, or an error that names each wrong key."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        schema = model.model_json_schema()
+        tables = [schema, *schema.get("$defs", {}).values()]
+        keys = {key for table in tables for key in table.get("properties", ())}
+        problems = [f"{where}: {_problem(dict(problem), keys)}" for problem in error.errors()]
+        raise InputError("\n".join(problems)) from None
+
+
+def _problem(problem: dict[str, Any], keys: set[str]) -> str:
+    path = [part for part in problem["loc"] if isinstance(part, int) or "[" not in part]
+    place = "".join(f" number {p + 1}, " if isinstance(p, int) else f".{p}" for p in path)
+    place = place.replace(" .", " ").strip(".,  ")
+    if problem["type"] == "extra_forbidden":
+        close = difflib.get_close_matches(path[-1], keys - {path[-1]}, 1)
+        return f"{place} is not an option. " + (
+            f"Did you mean {close[0]}?" if close else "Remove it."
+        )
+    if problem["type"] == "missing":
+        return f"{place} is missing. Add it."
+    return f"{place}: {problem['msg'].removeprefix('Value error, ')}."

@@ -1,0 +1,47 @@
+"""What a refresh would mine, and about how long it would take."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bitextile import formats
+from bitextile.pipeline.workspace import Workspace
+from bitextile.tasks.mine.plan import Direction
+from bitextile.text.languages import Language
+
+# From LaBSE on news text. Scripts that take more bytes also take more tokens.
+_BYTES_PER_TOKEN = 5
+_OPERATIONS_PER_TOKEN = 2e8
+_OPERATIONS_PER_COMPARISON = 5e3
+
+
+@dataclass(frozen=True)
+class Plan:
+    directions: list[Direction]
+    """Every pair of the languages that can be mined. Those left out have no `why`."""
+    lines: dict[Language, int]
+    embedding_seconds: float
+    search_seconds: float
+
+
+def plan(folder: str | Path = ".") -> Plan:
+    """The directions of a workspace, and their cost on this machine with an empty cache."""
+    workspace = Workspace(folder)
+    workspace.check()
+    lines, size = dict.fromkeys(workspace.texts, 0), dict.fromkeys(workspace.texts, 0)
+    for lang, inputs in workspace.texts.items():
+        for found in inputs:
+            for rows in formats.read(found.paths, found.langs, found.options):
+                lines[lang] += len(rows)
+                size[lang] += int(rows["text"].str.len_bytes().sum())
+
+    from bitextile.models.linear import fastest_path, operations_per_second
+
+    speed = operations_per_second(fastest_path())
+    tokens = sum(size[lang] for lang in workspace.embedded) / _BYTES_PER_TOKEN
+    comparisons = sum(lines[a] * lines[b] for a, b in workspace.mined)
+    return Plan(
+        workspace.directions,
+        lines,
+        tokens * _OPERATIONS_PER_TOKEN / speed,
+        comparisons * _OPERATIONS_PER_COMPARISON / speed,
+    )

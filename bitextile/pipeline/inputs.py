@@ -1,0 +1,73 @@
+"""From the paths and globs of a source to its files."""
+
+import glob
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from bitextile.errors import InputError
+from bitextile.formats.rows import ReadOptions
+from bitextile.text.hashing import file_digest
+from bitextile.text.languages import Language
+
+# What Bitextile writes is never its own input, whatever a glob matches.
+_OWN = ("corpus", "cache", "annotations", "rounds", "bitextile.toml")
+_WILDCARD = re.compile(r"\*\*/|\*+|\?|\[[^]]+\]")
+
+
+@dataclass(frozen=True)
+class Input:
+    """One file, or two aligned ones, and what their source declares."""
+
+    root: Path
+    names: tuple[str, ...]
+    langs: tuple[Language, ...]
+    options: ReadOptions = ReadOptions()  # noqa: RUF009 (it is frozen)
+    domain: str | None = None
+    licence: str | None = None
+    trusted: bool = False
+    split: str | None = None
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.root / name for name in self.names]
+
+    @cached_property
+    def digests(self) -> list[str]:
+        return [file_digest(path) for path in self.paths]
+
+
+def matches(root: Path, patterns: str | tuple[str, str]) -> list[tuple[str, ...]]:
+    """The files of one glob, or those of two in pairs whose wildcards match the same text."""
+    if isinstance(patterns, str):
+        return [(name,) for name in _files(root, patterns)]
+    src, tgt = ({_wildcards(p, name): name for name in _files(root, p)} for p in patterns)
+    if len(src) == len(tgt) == 1:
+        return [(*src.values(), *tgt.values())]
+    if lone := sorted(src.keys() ^ tgt.keys()):
+        raise InputError(
+            f"{(src | tgt)[lone[0]]} has no partner of the same name: {patterns[0]} matches "
+            f"{len(src)} files and {patterns[1]} matches {len(tgt)}.\n"
+            "Name both sides alike, or give each pair of files its own [[bitext]]."
+        )
+    return [(src[wildcards], tgt[wildcards]) for wildcards in src]
+
+
+def _files(root: Path, pattern: str) -> list[str]:
+    expanded = Path(pattern).expanduser()
+    if (root / expanded).is_file():
+        return [expanded.as_posix()]
+    if (root / expanded).is_dir():
+        raise InputError(f"{pattern} is a folder. Name its files, as in {expanded / '*.txt'}.")
+    found = map(Path, glob.glob(str(expanded), root_dir=root, recursive=True))  # noqa: PTH207
+    names = [p.as_posix() for p in found if (root / p).is_file() and p.parts[0] not in _OWN]
+    if not names:
+        raise InputError(f"No file matches {pattern}. Paths are relative to {root.resolve()}.")
+    return sorted(names)
+
+
+def _wildcards(pattern: str, name: str) -> tuple[str, ...]:
+    literals = _WILDCARD.split(Path(pattern).expanduser().as_posix())
+    match = re.fullmatch("(.*)".join(map(re.escape, literals)), name)
+    return match.groups() if match else (name,)

@@ -1,0 +1,56 @@
+"""Writing the results of work on files."""
+
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from bitextile import formats
+from bitextile.errors import InputError
+from bitextile.formats.atomic import atomically
+from bitextile.schemas.manifest import Counts
+from bitextile.schemas.tables import PAIRS, PASSED, conform
+
+
+def check_outputs(
+    inputs: Sequence[Path], outputs: Sequence[Path], kinds: Collection[str] = formats.WRITERS
+) -> None:
+    """Refuse, before any work, what could not be read or written, or would overwrite an input."""
+    for path in inputs:
+        if not path.exists() or path.is_dir():
+            raise InputError(f"{path} is not a file. Check its name.")
+    taken = {path.resolve() for path in inputs}
+    for path in outputs:
+        if path.suffix.lower() not in kinds or path.is_dir():
+            raise InputError(
+                f"{path} cannot be written. Name a file that ends in {', '.join(kinds)}."
+            )
+        if path.resolve() in taken:
+            raise InputError(f"{path} is named twice, and would be overwritten. Name another file.")
+        taken.add(path.resolve())
+
+
+def write_vectors(path: Path, vectors: NDArray[np.float32]) -> None:
+    with atomically(path) as draft, draft.open("wb") as file:
+        np.save(file, vectors)
+
+
+def write_pairs(frames: Iterable[pl.DataFrame], kept: Path, rejected: Path | None = None) -> Counts:
+    """Write the pairs that have no reasons to one file, and perhaps the rest to another."""
+    counts = Counts()
+    with ExitStack() as files:
+        keep = files.enter_context(formats.writer(kept, ("src", "tgt")))
+        if rejected:
+            reject = files.enter_context(
+                formats.writer(rejected, ("src", "tgt", "reasons", "source"))
+            )
+        for frame in frames:
+            pairs = conform(frame, PAIRS)
+            keep(pairs.filter(PASSED))
+            if rejected:
+                reject(pairs.filter(~PASSED))
+            counts += Counts.of(pairs, PASSED)
+    return counts

@@ -1,0 +1,140 @@
+"""A workspace, opened: its configuration checked, and its files found."""
+
+import shutil
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import combinations
+from pathlib import Path
+
+from bitextile.errors import InputError
+from bitextile.formats.rows import ReadOptions
+from bitextile.pipeline.config import FILE, BitextSource, Config, Source, read_toml, validated
+from bitextile.pipeline.inputs import Input, matches
+from bitextile.pipeline.vectors import Vectors
+from bitextile.storage.cache import Cache
+from bitextile.storage.versions import Versions
+from bitextile.tasks.mine.plan import Direction, plan
+from bitextile.text.languages import Language, LanguagePair, canonical, distinct, language
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+class Workspace:
+    def __init__(self, root: str | Path) -> None:
+        self.root = Path(root)
+        self.file = self.root / FILE
+        if not self.file.is_file():
+            raise InputError(
+                f"There is no {FILE} in {self.root.resolve()}.\n"
+                "Name a workspace with -C, or make one with: bitextile init DIR"
+            )
+        self.cache = Cache(self.root / "cache")
+        self.versions = Versions(self.root / "corpus")
+
+    @cached_property
+    def config(self) -> Config:
+        return validated(Config, read_toml(self.file), self.file)
+
+    @cached_property
+    def languages(self) -> list[Language]:
+        return distinct(self.config.languages, self.config.language)
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        local = self.root / self.config.encoder
+        return Vectors(self.cache, str(local) if local.is_dir() else self.config.encoder)
+
+    @cached_property
+    def texts(self) -> dict[Language, list[Input]]:
+        """The monolingual files of each language that has any."""
+        found = self._inputs((s, s.path, self._listed([s.lang])) for s in self.config.text)
+        texts = {lang: [i for i in found if lang in i.langs] for lang in self.languages}
+        return {lang: inputs for lang, inputs in texts.items() if inputs}
+
+    @cached_property
+    def bitexts(self) -> dict[LanguagePair, list[Input]]:
+        """The given files of each language pair that has any, in the order of `languages`."""
+        bitexts: dict[LanguagePair, list[Input]] = {}
+        for found in self._inputs((s, s.path, self._listed(s.langs)) for s in self.config.bitext):
+            src, tgt = sorted(found.langs, key=self.languages.index)
+            bitexts.setdefault((src, tgt), []).append(found)
+        return bitexts
+
+    @cached_property
+    def holdouts(self) -> list[Input]:
+        return self._inputs(
+            (
+                s,
+                s.path,
+                [language(code, self.config.language) for code in s.langs or [s.lang or ""]],
+            )
+            for s in self.config.holdout
+        )
+
+    @cached_property
+    def directions(self) -> list[Direction]:
+        """The plan for the languages that have text which the encoder can read."""
+        return plan([lang for lang in self.texts if lang.encoded], self.config.plan)
+
+    @cached_property
+    def mined(self) -> list[LanguagePair]:
+        return [direction.langs for direction in self.directions if direction.why]
+
+    @property
+    def embedded(self) -> list[Language]:
+        return [lang for lang in self.texts if any(lang in langs for langs in self.mined)]
+
+    @property
+    def pairs(self) -> list[LanguagePair]:
+        """The language pairs that have given or mined pairs."""
+        wanted = {*self.mined, *self.bitexts}
+        return [langs for langs in combinations(self.languages, 2) if langs in wanted]
+
+    def check(self) -> None:
+        """Raise what is wrong with the configuration or its paths, before any work is done."""
+        _ = self.texts, self.holdouts
+        if not (self.mined or self.bitexts):
+            raise InputError(
+                f"{self.file} has nothing to make pairs from.\n"
+                "Add a [[bitext]] source, or [[text]] sources in two languages that can be mined."
+            )
+
+    def _listed(self, codes: Sequence[str]) -> list[Language]:
+        listed = {lang.tag: lang for lang in self.languages}
+        for code in codes:
+            if canonical(code) not in listed:
+                raise InputError(f"{self.file}: a source is in {code}. Add that to `languages`.")
+        return [listed[lang.tag] for lang in distinct(codes)]
+
+    def _inputs(
+        self, sources: Iterable[tuple[Source, str | tuple[str, str], list[Language]]]
+    ) -> list[Input]:
+        """Sorted, so that the order of the sources changes nothing."""
+        inputs = []
+        for source, patterns, langs in sources:
+            options = ReadOptions(**source.model_dump(include=set(ReadOptions.model_fields)))
+            trusted, split = False, None
+            if isinstance(source, BitextSource):
+                split = source.split
+                trusted = bool(split) if source.trusted is None else source.trusted
+            declared = source.domain, source.licence, trusted, split
+            inputs += [
+                Input(self.root, names, tuple(langs), options, *declared)
+                for names in matches(self.root, patterns)
+            ]
+        return sorted(inputs, key=lambda found: (found.names, repr(found)))
+
+
+def init(folder: str | Path, *, example: bool = False) -> Path:
+    """Make a workspace with a commented configuration, and with `example` the sample texts."""
+    folder = Path(folder)
+    model = _PACKAGE / "example"
+    files = {FILE: _PACKAGE / "pipeline" / "template.toml"}
+    if example:
+        files = {str(f.relative_to(model)): f for f in sorted(model.rglob("*")) if f.is_file()}
+    if taken := [name for name in (FILE, *files) if (folder / name).exists()]:
+        raise InputError(f"{folder / taken[0]} exists, and is left as it is. Name another folder.")
+    for name, file in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, folder / name)
+    return folder / FILE

@@ -1,0 +1,51 @@
+"""Progress and time left for long steps, on standard error."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+Advance = Callable[[int], None]
+
+_QUIET_SECONDS = 2.0  # A step that ends sooner prints nothing.
+_TERMINAL_SECONDS = 0.2
+_LOG_SECONDS = 20.0
+_BAR_WIDTH = 24
+
+
+def duration(seconds: float) -> str:
+    """A length of time as a person would say it."""
+    for unit, size in (("days", 86_400), ("h", 3_600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{max(seconds, 1):.0f} s"
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Advance]:
+    """Yield a function to call with each amount done: a bar on a terminal, lines in a log."""
+    terminal = sys.stderr.isatty()
+    started = time.monotonic()
+    due = started + _QUIET_SECONDS
+    done = 0
+
+    def advance(amount: int) -> None:
+        nonlocal done, due
+        done += amount
+        now = time.monotonic()
+        if now < due or not 0 < done < total:
+            return
+        share = done / total
+        status = f"{share:.0%}, {duration((now - started) * (1 - share) / share)} left"
+        if terminal:
+            bar = ("━" * round(share * _BAR_WIDTH)).ljust(_BAR_WIDTH, "·")
+            print(f"\r\x1b[K{label} {bar} {status}", end="", file=sys.stderr, flush=True)
+        else:
+            print(f"{label}: {status}", file=sys.stderr, flush=True)
+        due = now + (_TERMINAL_SECONDS if terminal else _LOG_SECONDS)
+
+    try:
+        yield advance
+    finally:
+        if terminal:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,30 @@
+"""Streams of frames, which keep memory to the size of a shard."""
+
+from collections.abc import Iterable, Iterator
+
+import polars as pl
+
+SHARD_ROWS = 100_000
+
+
+def rebatched(frames: Iterable[pl.DataFrame], size: int = SHARD_ROWS) -> Iterator[pl.DataFrame]:
+    """The same rows in frames of exactly `size`, and a last one. No rows give one empty frame."""
+    waiting: list[pl.DataFrame] = []
+    count, started = 0, False
+    for frame in frames:
+        waiting.append(frame)
+        count += len(frame)
+        while count >= size:
+            rows = pl.concat(waiting)
+            yield rows.head(size).rechunk()
+            waiting, count, started = [rows.slice(size)], count - size, True
+    if waiting and (count or not started):
+        yield pl.concat(waiting, rechunk=True)
+
+
+def beside(frames: Iterable[pl.DataFrame], columns: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """Each frame with its part of some columns that were computed over all the rows."""
+    start = 0
+    for frame in frames:
+        yield frame.hstack(columns.slice(start, len(frame)))
+        start += len(frame)

@@ -1,0 +1,95 @@
+"""manifest.json: what a version was made from, and what it holds."""
+
+from collections import Counter
+from datetime import datetime
+from typing import Any
+
+import polars as pl
+from pydantic import BaseModel
+
+from bitextile.schemas.tables import SPLITS
+
+FORMAT_VERSION = 1
+
+
+class InputFile(BaseModel):
+    role: str
+    """text, bitext or holdout."""
+    path: str
+    langs: list[str]
+    sha256: str
+    domain: str | None = None
+    licence: str | None = None
+
+
+class Model(BaseModel):
+    name: str
+    revision: str
+    numeric_path: str
+
+
+class Counts(BaseModel):
+    """The fate of one language's sentences, or one language pair's pairs: read = kept + rejected."""
+
+    read: int = 0
+    kept: int = 0
+    rejected: int = 0
+    reasons: dict[str, int] = {}
+    """Rejected rows by reason. A row may have several."""
+    origins: dict[str, int] = {}
+    splits: dict[str, int] = {}
+    """Kept pairs by origin and by split."""
+
+    @classmethod
+    def of(cls, rows: pl.DataFrame, keep: pl.Expr) -> "Counts":
+        """Count rows, of which those that `keep` is true of are kept."""
+        counted = [column for column in ("origin", "split", "reasons") if column in rows]
+        rows = rows.select(*counted, keep=keep)
+        kept, rejected = rows.filter("keep"), rows.filter(~pl.col("keep"))
+        return cls(
+            read=len(rows),
+            kept=len(kept),
+            rejected=len(rejected),
+            reasons=_tally(rejected["reasons"].explode()),
+            **{f"{name}s": _tally(kept[name]) for name in ("origin", "split") if name in rows},
+        )
+
+    def __add__(self, other: "Counts") -> "Counts":
+        def total(a: Any, b: Any) -> Any:
+            return a + b if isinstance(a, int) else dict((Counter(a) + Counter(b)).most_common())
+
+        return Counts(**{name: total(value, getattr(other, name)) for name, value in self})
+
+    @property
+    def sizes(self) -> list[int]:
+        """The kept pairs in train, dev and test."""
+        return [self.splits.get(split, 0) for split in SPLITS]
+
+    @property
+    def why(self) -> str:
+        """The reasons with their counts, as a phrase."""
+        return ", ".join(f"{reason} {count:,}" for reason, count in self.reasons.items())
+
+
+def _tally(values: pl.Series) -> dict[str, int]:
+    return dict(sorted(values.value_counts().iter_rows()))
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    version: str
+    previous: str | None
+    created: datetime
+    bitextile: str
+    inputs: list[InputFile]
+    models: dict[str, Model]
+    options: dict[str, Any]
+    sentences: dict[str, Counts]
+    pairs: dict[str, Counts]
+    checksums: dict[str, str]
+    """The SHA-256 of each Parquet file, by its path in the version."""
+
+    @property
+    def total(self) -> Counts:
+        """The pairs of all language pairs."""
+        return sum(self.pairs.values(), Counts())

@@ -1,0 +1,65 @@
+"""The columns of each table. docs/corpus.md says what the published ones mean."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+SPLITS = ("train", "dev", "test")
+SCORES = ("margin", "similarity", "coverage", "quality", "qe")
+
+_PROVENANCE = dict.fromkeys(("source", "domain", "licence"), pl.String())
+_REASONS = {"reasons": pl.List(pl.String)}
+
+SENTENCES = pl.Schema({"text": pl.String, "lang": pl.String, **_PROVENANCE, **_REASONS})
+PAIRS = pl.Schema(
+    {
+        **dict.fromkeys(("id", "src", "tgt", "src_lang", "tgt_lang", "origin"), pl.String()),
+        **_PROVENANCE,
+        **dict.fromkeys(SCORES, pl.Float32()),
+        **_REASONS,
+    }
+)
+# Until it is published, a pair also carries what its source declares, and the key of each side.
+DRAFT_PAIRS = pl.Schema(
+    {
+        **PAIRS,
+        "trusted": pl.Boolean,
+        "declared": pl.String,
+        "src_key": pl.UInt64,
+        "tgt_key": pl.UInt64,
+    }
+)
+# The split of every sentence that any version has held, by its key.
+SENTENCE_SPLITS = pl.Schema({"key": pl.UInt64, "split": pl.String})
+
+# A trusted pair is kept in spite of any reason but these.
+_FATAL = ("malformed", "empty", "duplicate", "holdout", "leak")
+
+PASSED = pl.col("reasons").list.len() == 0
+KEPT = PASSED | (
+    pl.col("trusted") & ~pl.any_horizontal(pl.col("reasons").list.contains(r) for r in _FATAL)
+)
+
+
+def conform(rows: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
+    """Rows with exactly a table's columns, null where they have none yet."""
+    return rows.select(
+        (pl.col(name) if name in rows else pl.repeat(None, pl.len())).cast(kind).alias(name)
+        for name, kind in schema.items()
+    )
+
+
+def with_reasons(rows: pl.DataFrame, checks: Mapping[str, pl.Expr]) -> pl.DataFrame:
+    """Add to each row's `reasons` the name of each check that is true of it."""
+    if "reasons" not in rows:
+        rows = rows.with_columns(reasons=pl.lit([], pl.List(pl.String)))
+    if not checks:
+        return rows
+    failed = rows.select(**checks).fill_null(False)
+    # Few rows fail, and lists are slow to build.
+    where = failed.select(pl.any_horizontal(pl.all())).to_series()
+    names = pl.concat_list(pl.when(pl.col(name)).then(pl.lit(name)) for name in checks)
+    added = failed.filter(where).select(names.list.drop_nulls()).to_series()
+    changed = rows["reasons"].filter(where).list.concat(added)
+    order = pl.when(where).then(len(rows) + where.cum_sum() - 1).otherwise(pl.int_range(pl.len()))
+    return rows.with_columns(reasons=pl.lit(pl.concat([rows["reasons"], changed])).gather(order))

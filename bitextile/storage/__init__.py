@@ -1,0 +1,1 @@
+"""Versions and caches: the only code that writes inside a workspace."""

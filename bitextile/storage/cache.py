@@ -1,0 +1,78 @@
+"""The step cache: the one way that a run resumes."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from bitextile.formats.atomic import atomically
+from bitextile.storage.rows import RowStore
+from bitextile.text.hashing import digest
+
+
+@dataclass(frozen=True)
+class Shards:
+    """A reference to the output of steps: frames on disk, in order."""
+
+    folders: tuple[Path, ...] = ()
+
+    def __add__(self, other: "Shards") -> "Shards":
+        return Shards(self.folders + other.folders)
+
+    @property
+    def key(self) -> list[str]:
+        """Stands for the content, in the keys of later steps."""
+        return [folder.name for folder in self.folders]
+
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        return (shard.collect() for shard in self._scans())
+
+    def columns(self, *columns: str | pl.Expr) -> pl.DataFrame:
+        """Some narrow columns of all the rows."""
+        return pl.concat([shard.select(columns).collect() for shard in self._scans()])
+
+    def take(self, rows: pl.Series, columns: Sequence[str]) -> pl.DataFrame:
+        """Some columns of the rows with these numbers, in the order given."""
+        wanted = rows.cast(pl.Int64).to_frame("row").with_row_index("order")
+        parts, start = [], 0
+        for shard in self._scans():
+            size = shard.select(pl.len()).collect().item()
+            here = wanted.filter(pl.col("row").is_between(start, start + size, closed="left"))
+            read = shard.select(columns).head(size if len(here) else 0).collect()
+            parts.append(read[here["row"] - start].with_columns(here["order"]))
+            start += size
+        return pl.concat(parts).sort("order").drop("order")
+
+    def _scans(self) -> Iterator[pl.LazyFrame]:
+        files = (file for folder in self.folders for file in sorted(folder.iterdir()))
+        return (pl.scan_ipc(file, glob=False, hive_partitioning=False) for file in files)
+
+
+class Cache:
+    """A folder that is safe to delete."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._stores: dict[Path, RowStore] = {}
+
+    def step(
+        self, name: str, version: int, inputs: object, compute: Callable[[], Iterable[pl.DataFrame]]
+    ) -> Shards:
+        """The one or more frames that `compute` yields, which runs only if they are not stored.
+
+        `inputs` must hold all that they depend on: content hashes, options and model revisions.
+        Raise `version` when the step would give other frames for the same inputs.
+        """
+        folder = self.folder / name / digest([version, inputs])
+        if not folder.exists():
+            with atomically(folder) as draft:
+                draft.mkdir()
+                for index, frame in enumerate(compute()):
+                    frame.write_ipc(draft / f"{index:08}.arrow", compression="lz4")
+        return Shards((folder,))
+
+    def rows(self, name: str, inputs: object) -> RowStore:
+        """The store for one model's results. Those of different `inputs` never mix."""
+        folder = self.folder / name / digest(inputs)
+        return self._stores.setdefault(folder, RowStore(folder))

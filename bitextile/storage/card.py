@@ -1,0 +1,82 @@
+"""A version's README.md: the dataset card, whose header tells `datasets` where the files are."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import yaml
+
+from bitextile.schemas.manifest import Counts, Manifest
+from bitextile.schemas.tables import SPLITS
+
+
+def card(manifest: Manifest) -> str:
+    pairs = {name: counts for name, counts in manifest.pairs.items() if counts.kept}
+    header = {
+        "pretty_name": f"Parallel corpus {manifest.version}",
+        "task_categories": ["translation"],
+        "language_bcp47": manifest.options["languages"],
+        "configs": [_config(name, counts) for name, counts in pairs.items()],
+    }
+    sizes = _table(
+        ("Languages", *SPLITS, "Given", "Mined", "Rejected"),
+        (
+            (
+                name,
+                *counts.sizes,
+                *(counts.origins.get(origin, 0) for origin in ("given", "mined")),
+                counts.rejected,
+            )
+            for name, counts in manifest.pairs.items()
+        ),
+    )
+    sources = _table(
+        ("File", "Role", "Languages", "Domain", "Licence"),
+        (
+            (file.path, file.role, ", ".join(file.langs), file.domain or "", file.licence or "")
+            for file in manifest.inputs
+        ),
+    )
+    return f"""---
+{yaml.safe_dump(header, allow_unicode=True, sort_keys=False)}---
+
+# Parallel corpus {manifest.version}
+
+{manifest.total.kept:,} sentence pairs, published on {manifest.created:%Y-%m-%d} by Bitextile \
+{manifest.bitextile}.
+
+```python
+import datasets
+
+pairs = datasets.load_dataset("corpus/{manifest.version}", "{next(iter(pairs), "LANGUAGES")}")
+```
+
+{sizes}
+
+The texts are in the columns `src` and `tgt`. Mined pairs were found by a model, and some are
+wrong. No sentence of dev, test or a holdout is in the training data of any language pair.
+`rejected/` holds the rows that were left out, with their `reasons`, and `manifest.json` holds the
+options, models and checksums.
+
+## Sources
+
+Each pair names its files and lines in `source`, and their declared `licence`.
+
+{sources}
+"""
+
+
+def _config(name: str, counts: Counts) -> dict[str, object]:
+    splits = [split for split in SPLITS if split in counts.splits]
+    files = [{"split": split, "path": f"data/{name}/{split}-*.parquet"} for split in splits]
+    return {"config_name": name, "data_files": files}
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str | int]]) -> str:
+    lines = [header, ["---"] * len(header), *([_cell(cell) for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _cell(value: str | int) -> str:
+    if isinstance(value, int):
+        return f"{value:,}"
+    return re.sub(r"([\\`*_\[\]<>|&~!])", r"\\\1", " ".join(value.split()))

@@ -1,0 +1,27 @@
+"""One run at a time in a workspace."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from bitextile.errors import InputError
+from bitextile.formats.atomic import PARTIAL, remove
+
+
+@contextmanager
+def exclusive(root: Path) -> Iterator[None]:
+    """Hold the workspace's lock, which the system frees if the process dies."""
+    lock = FileLock(root / ".lock", is_singleton=True)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"Another run is using {root}. Try again when it has ended.") from None
+    try:
+        for folders in ("corpus", "cache/*", "cache/*/*"):
+            for abandoned in root.glob(f"{folders}/{PARTIAL}*"):
+                remove(abandoned)
+        yield
+    finally:
+        lock.release()

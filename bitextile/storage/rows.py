@@ -1,0 +1,63 @@
+"""What a model has computed, looked up by the hash of its input so that it is computed once."""
+
+import threading
+from pathlib import Path
+
+import polars as pl
+import pyarrow as pa
+import xxhash
+
+from bitextile.formats.atomic import atomically
+
+_INDEX = pl.Schema({"hash": pl.UInt64, "segment": pl.Categorical(), "row": pl.UInt32})
+
+
+class RowStore:
+    """Rows with a `hash` column, in append-only Arrow segments that are read by memory map."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._index = _INDEX.to_frame()
+        self._indexed: set[str] = set()
+        self._lock = threading.Lock()
+
+    def add(self, rows: pl.DataFrame) -> None:
+        name = xxhash.xxh3_128_hexdigest(rows["hash"].to_numpy().tobytes())
+        with atomically(self.folder / f"{name}.arrow") as draft:
+            rows.rechunk().write_ipc(draft)
+
+    def missing(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """One row for each `hash` that is not stored."""
+        unknown = rows.join(self._current(), on="hash", how="anti", maintain_order="left")
+        return unknown.unique("hash", keep="first", maintain_order=True)
+
+    def places(self, hashes: pl.Series) -> pl.DataFrame:
+        """The `segment` and `row` of each stored hash, in order."""
+        wanted = hashes.to_frame("hash").with_row_index("order")
+        found = self._current().join(wanted, on="hash")
+        return found.unique("order", keep="first").sort("order")
+
+    def get(self, hashes: pl.Series) -> pl.DataFrame:
+        """The rows of one or more stored hashes, in order."""
+        parts = [
+            self._segment(str(segment))[places["row"]].with_columns(places["order"])
+            for (segment,), places in self.places(hashes).group_by("segment")
+        ]
+        return pl.concat(parts).sort("order").drop("order")
+
+    def _segment(self, name: str, *columns: str) -> pl.DataFrame:
+        table = pa.ipc.open_file(pa.memory_map(str(self.folder / name))).read_all()
+        return pl.DataFrame(table.select(columns) if columns else table)
+
+    def _current(self) -> pl.DataFrame:
+        """The index, with the segments that any process has added since it was last read."""
+        with self._lock:
+            names = {file.name for file in self.folder.glob("[0-9a-f]*.arrow")}
+            added = [
+                self._segment(name, "hash")
+                .with_columns(segment=pl.lit(name), row=pl.int_range(pl.len()))
+                .cast(_INDEX)
+                for name in sorted(names - self._indexed)
+            ]
+            self._index, self._indexed = pl.concat([self._index, *added]), names
+            return self._index

@@ -1,0 +1,1 @@
+"""The steps: frames in, frames out. A folder for each stage."""

@@ -1,0 +1,1 @@
+"""Finding translations in two collections of sentences."""

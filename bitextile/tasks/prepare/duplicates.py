@@ -1,0 +1,47 @@
+"""Finding the rows that repeat another, from their keys alone."""
+
+import polars as pl
+
+from bitextile.schemas.tables import KEPT, PASSED
+
+# All that is held in memory for the whole corpus.
+PAIR_COLUMNS = (
+    pl.col("id").str.to_integer(base=16, dtype=pl.UInt64),
+    (pl.col("src_key") * 31 + pl.col("tgt_key")).alias("key"),
+    KEPT.alias("kept"),
+    # Lower is better: a test set, then trusted, unflagged and given pairs.
+    (
+        pl.col("declared").replace_strict({"test": 0, "dev": 8}, default=16).fill_null(16)
+        + 4 * ~pl.col("trusted")
+        + 2 * ~PASSED
+        + (pl.col("origin") == "mined")
+    )
+    .cast(pl.UInt8)
+    .alias("rank"),
+    pl.col("quality"),
+)
+
+
+def duplicate_sentences(sentences: pl.DataFrame) -> pl.DataFrame:
+    """`duplicate` is true of all but the first usable sentence with each `key`."""
+    usable = pl.col("usable")
+    return sentences.select(duplicate=usable & ~pl.when(usable).then("key").is_first_distinct())
+
+
+def duplicate_pairs(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Of kept pairs with the same keys, all but the best are a `duplicate` or a `near_duplicate`."""
+    repeated = (
+        pairs.with_row_index("row")
+        .filter("kept")
+        .filter(pl.col("key").is_duplicated())
+        .sort("rank", -pl.col("quality").fill_null(0), "row")
+        .with_columns(exact=~pl.col("id").is_first_distinct())
+        .filter(~pl.col("key").is_first_distinct())
+    )
+    none = pl.repeat(False, len(pairs), eager=True)
+    return pl.DataFrame(
+        {
+            "duplicate": none.clone().scatter(repeated.filter("exact")["row"], True),
+            "near_duplicate": none.scatter(repeated.filter(~pl.col("exact"))["row"], True),
+        }
+    )

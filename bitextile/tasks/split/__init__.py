@@ -1,0 +1,1 @@
+"""Train, dev and test, with nothing leaking between them."""

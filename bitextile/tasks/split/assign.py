@@ -1,0 +1,122 @@
+"""Giving each pair a split. Pairs that share a sentence, in any languages, form a group with one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from bitextile.schemas.tables import KEPT
+from bitextile.tasks.split.sampling import SplitOptions, sample
+
+# What `assign` needs to know of each pair.
+COLUMNS = (
+    pl.concat_str("src_lang", "tgt_lang", separator=" ").cast(pl.Categorical).alias("langs"),
+    pl.col("domain").fill_null("").cast(pl.Categorical),
+    (pl.col("origin") == "mined").alias("mined"),
+    pl.col("declared"),
+    KEPT.alias("kept"),
+)
+
+# A group with more pairs in one language pair is held together by boilerplate. It goes to train.
+_LARGEST_GROUP = 10
+_SCRAMBLE = 0x9E3779B97F4A7C15
+
+_split, _declared = pl.col("split"), pl.col("declared")
+
+
+@dataclass(frozen=True)
+class Splits:
+    pairs: pl.DataFrame
+    """For each pair, in order: its `split`, and whether it is rejected as `holdout` or `leak`."""
+    sentences: pl.DataFrame
+    """The `key` and `split` of every sentence so far, for the next version."""
+
+
+def assign(
+    pairs: pl.DataFrame,
+    members: pl.DataFrame,
+    holdouts: pl.Series,
+    previous: pl.DataFrame,
+    options: SplitOptions,
+) -> Splits:
+    """Split `pairs`, whose sentences `members` lists by `row` and `key`."""
+    pairs = pairs.with_row_index("row")
+    held = _among("row", _rows_with(members, _keys_of(members, _rows_with(members, holdouts))))
+    pairs = pairs.with_columns(holdout=pl.col("kept") & held & _declared.is_null())
+
+    declared = members.join(pairs.select("row", split=_declared).drop_nulls(), on="row")
+    # A sentence that was in train before a user's test set claimed it keeps both splits here.
+    # So every other pair that holds it is a leak, and none ever changes its split.
+    known = pl.concat([previous, declared.drop("row")]).unique()
+    tested = _rows_with(members, declared.filter(_split == "test")["key"])
+
+    live = pairs.filter("kept", ~pl.col("holdout"), _declared.is_null())
+    links = members.join(live, on="row", how="semi").join(known, on="key", how="left")
+    inherited = links.drop_nulls().group_by("row").agg(own=_split.min(), torn=_split.n_unique() > 1)
+    live = live.join(inherited, on="row", how="left").filter(pl.col("torn").ne_missing(True))
+    fresh = links.filter(_split.is_null()).join(live, on="row", how="semi").drop("split")
+
+    closed = pairs.select("langs", split=_declared).drop_nulls().unique()
+    live = _place(_grouped(live, fresh), closed, options)
+    sound = live.filter(pl.col("own").is_null() | (pl.col("own") == _split))
+    sound = sound.join(closed, on=["langs", "split"], how="anti")
+
+    split = pl.when(~((_declared == "dev") & _among("row", tested))).then(_declared)
+    pairs = pairs.join(sound.select("row", "split"), on="row", how="left", maintain_order="left")
+    pairs = pairs.with_columns(split=pl.when("kept").then(pl.coalesce(split, _split)))
+    new = fresh.join(live.select("row", "split"), on="row").drop("row")
+    return Splits(
+        pairs.select(
+            "split", "holdout", leak=pl.col("kept") & ~pl.col("holdout") & _split.is_null()
+        ),
+        pl.concat([known, new]).unique().sort("key", "split"),
+    )
+
+
+def _among(column: str, values: pl.Series) -> pl.Expr:
+    return pl.col(column).is_in(values.implode())
+
+
+def _rows_with(members: pl.DataFrame, keys: pl.Series) -> pl.Series:
+    return members.filter(_among("key", keys))["row"]
+
+
+def _keys_of(members: pl.DataFrame, rows: pl.Series) -> pl.Series:
+    return members.filter(_among("row", rows))["key"]
+
+
+def _grouped(pairs: pl.DataFrame, fresh: pl.DataFrame) -> pl.DataFrame:
+    """Add each pair's `group`, through sentences that have no split yet, and the group's `lot`."""
+    size = int(pairs["row"].to_numpy().max(initial=0)) + 1
+    edges = fresh.select("row", first=pl.col("row").min().over("key")).to_numpy().T
+    graph = coo_array((np.ones(edges.shape[1], bool), tuple(edges)), shape=(size, size))
+    groups = pl.Series(connected_components(graph, directed=False)[1])
+    lots = fresh.group_by(group=pl.lit(groups).gather("row")).agg(
+        # The least of many hashes is small. Scrambled, it favours no size of group.
+        lot=pl.col("key").min() * pl.lit(_SCRAMBLE, pl.UInt64)
+    )
+    return pairs.with_columns(group=groups.gather(pairs["row"])).join(lots, on="group", how="left")
+
+
+def _place(pairs: pl.DataFrame, closed: pl.DataFrame, options: SplitOptions) -> pl.DataFrame:
+    """Add each group's `split`: the one that it inherits, or else one drawn for it."""
+    inherited = (
+        pairs.drop_nulls("own")
+        .sort("mined", pl.col("own") != "train", "own")
+        .unique("group", keep="first", maintain_order=True)
+        .select("group", split="own")
+    )
+    large = pairs.filter(pl.len().over("group", "langs") > _LARGEST_GROUP)["group"]
+    pairs = pairs.join(inherited, on="group", how="left").with_columns(
+        split=pl.when(_among("group", large)).then(pl.lit("train")).otherwise(_split)
+    )
+    for split in ("test", "dev"):
+        barred = pairs.join(closed.filter(_split == split), on="langs", how="semi")["group"]
+        free = _split.is_null() & ~_among("group", barred)
+        drawn = sample(pairs.with_columns(free=free), split, options)
+        pairs = pairs.with_columns(
+            split=pl.when(_among("group", drawn)).then(pl.lit(split)).otherwise(_split)
+        )
+    return pairs.with_columns(_split.fill_null("train"))

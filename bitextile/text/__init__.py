@@ -1,0 +1,1 @@
+"""The language table, and what it drives: cleaning, folding, sentences and numbers."""

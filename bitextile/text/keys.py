@@ -1,0 +1,54 @@
+"""Keys that match a sentence however it is cased, punctuated or, in Chinese, written.
+
+Versions store these keys to carry splits forward, so a change here changes the corpus format.
+"""
+
+import unicodedata
+from functools import cache
+
+import opencc
+import polars as pl
+
+from bitextile.text.hashing import hashed
+
+_NOT_SPELLING = r"[[^\p{L}\p{M}\p{N}]\p{Variation_Selector}\u0640\u0307]+"
+_HAN = range(0x3400, 0xA000)
+
+
+def skeleton(text: pl.Expr) -> pl.Expr:
+    """Only the letters and digits of cleaned text, in one case, width and set of characters."""
+    return text.str.to_lowercase().str.replace_all(_NOT_SPELLING, "").str.replace_many(_variants())
+
+
+def key(text: pl.Expr) -> pl.Expr:
+    """The hash of a text's skeleton. It is the same in every language."""
+    return hashed(skeleton(text))
+
+
+def is_empty(keys: pl.Expr) -> pl.Expr:
+    """Whether a key is that of a text with no letter or digit."""
+    return keys == hashed(pl.lit(""))
+
+
+@cache
+def ascii_digits() -> dict[str, str]:
+    """Every other script's decimal digits, with their ASCII ones."""
+    zeros = (p for p in range(0x80, 0x10000) if _is_zero(chr(p)))
+    return {chr(zero + value): str(value) for zero in zeros for value in range(10)}
+
+
+def _is_zero(character: str) -> bool:
+    return character.isdecimal() and int(character) == 0
+
+
+@cache
+def _variants() -> dict[str, str]:
+    traditional = [chr(point) for point in _HAN]
+    simplified = opencc.OpenCC("t2s").convert("\n".join(traditional)).split("\n")
+    # Circled numbers, ligatures and full-width forms.
+    blocks = (range(0x2460, 0x2474), range(0xFB00, 0xFB07), range(0xFF10, 0xFF9E))
+    wide = {chr(p): unicodedata.normalize("NFKC", chr(p)) for block in blocks for p in block}
+    # What upper case or Taiwan's standard does not give back.
+    others = {"ß": "ss", "ı": "i", "ς": "σ", "著": "着"}
+    variants = dict(zip(traditional, simplified, strict=True)) | wide | ascii_digits() | others
+    return {old: new for old, new in variants.items() if old != new}

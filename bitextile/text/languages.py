@@ -1,0 +1,150 @@
+"""Languages as data: a row of languages.toml, found by any common spelling of its code."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from itertools import combinations
+from typing import Any, Literal
+
+import langcodes
+import polars as pl
+from pydantic import Field
+
+from bitextile.errors import InputError
+from bitextile.options import Options
+
+_OPENING = '"“‘«„(¿¡'
+_CAPITAL = r"\p{Lu}\p{Georgian}"
+_SPACED_ENDS = (
+    rf"([^.][.!?؟۔।॥։።។။᠃᠉][!?]* )([{_OPENING}]?[{_CAPITAL}\p{{Lo}}])",
+    rf"([.][\"”’»)] )([{_OPENING}]|[{_CAPITAL}])",
+)
+_COMPACT = 0.6
+_SLACK = 15  # Added to both lengths, since their ratio means little for short texts.
+# Codes that name the same written language as another.
+_ALIASES = {"nb": "no", "mvf": "mn-Mong", "zh-yue": "yue"}
+
+
+class Traits(Options):
+    """What the table says of a language."""
+
+    name: str = ""
+    letters: str = r"\p{L}"
+    """The letters of its script, as the inside of a regex class."""
+    words: str = "spaces"
+    """How it divides into words."""
+    length_factor: float = Field(1.0, gt=0)
+    """Its characters per character of English."""
+    digits: str = ""
+    """Its digits from 0 to 9, if Unicode does not count them as decimal digits."""
+    magnitudes: dict[str, int] = {}
+    """Words that multiply the number before them, with their powers of ten."""
+    number_words: dict[str, int] = {}
+    """Words in lower case that another language may write as figures."""
+    sentence_ends: tuple[str, ...] = _SPACED_ENDS
+    """Regexes with two groups: the end of one sentence with any space after it, and the start of the next."""
+    keeps: str = ""
+    """Invisible characters that have a meaning in this language and not in most."""
+    replacements: dict[str, str] = {}
+    """Legacy characters, and what cleaning writes for each."""
+    direction: Literal["ltr", "rtl", "vertical"] = "ltr"
+    group: str = ""
+    """The related languages that it is mined with."""
+    bridge: bool = False
+    """Whether it is mined with the bridge languages of other groups."""
+    encoded: bool = True
+    """Whether the encoder can read its script."""
+
+
+class Language(Traits):
+    """A language's traits, with its `code` as the user spells it and its one canonical `tag`."""
+
+    code: str
+    tag: str
+    script: str
+
+    def __hash__(self) -> int:
+        return hash(self.code)
+
+    def __str__(self) -> str:
+        return self.code
+
+    @property
+    def base(self) -> str:
+        """The tag without its script."""
+        return self.tag.partition("-")[0]
+
+    def length(self, text: pl.Expr) -> pl.Expr:
+        """About how many characters a text would have in English.
+
+        Names and figures in ASCII are as long inside a compact script as anywhere else.
+        """
+        characters = text.str.len_chars()
+        if self.length_factor > _COMPACT:
+            return characters / self.length_factor
+        plain = text.str.count_matches("[A-Za-z0-9]")
+        return (characters - plain) / self.length_factor + plain
+
+
+LanguagePair = tuple[Language, Language]
+
+
+def length_mismatch(a: pl.Expr, b: pl.Expr) -> pl.Expr:
+    """The logarithm of the larger ratio between two lengths in characters of English."""
+    return ((a + _SLACK) / (b + _SLACK)).log().abs()
+
+
+def pair_name(langs: LanguagePair) -> str:
+    return f"{langs[0]}-{langs[1]}"
+
+
+@cache
+def table() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("languages.toml").read_text("utf-8"))
+
+
+def canonical(code: str) -> str:
+    """The tag of a code: zho_Hans, zh-CN and cmn are all zh, and zh-TW is zh-Hant."""
+    base, script = _parse(code)
+    return base if script == _parse(base)[1] else f"{base}-{script}"
+
+
+@cache
+def _parse(code: str) -> tuple[str, str]:
+    spelled = _ALIASES.get(code.lower(), code)
+    if not (code.isascii() and langcodes.tag_is_valid(spelled)):
+        raise InputError(
+            f"{code!r} is not a language code. Use a BCP 47 code such as zh, bo, ug or mn-Mong."
+        )
+    parsed = langcodes.Language.get(spelled)
+    if parsed.language != "yue":  # Cantonese belongs to the macrolanguage zh, but is not zh.
+        parsed = parsed.prefer_macrolanguage()
+    base = parsed.language or "und"
+    return _ALIASES.get(base, base), parsed.maximize().script or "Latn"
+
+
+def language(code: str, overrides: Mapping[str, Traits] | None = None) -> Language:
+    """The row for a code. A language that the table lacks has its script's defaults."""
+    tag, (base, script) = canonical(code), _parse(code)
+    rows = table()["language"]
+    relative = {key: rows[base][key] for key in ("name", "group") if base in rows}
+    own = [row for key, row in (overrides or {}).items() if canonical(key) == tag]
+    row = {"name": code} | _script_row(script) | relative | rows.get(tag, {})
+    for traits in own:
+        row |= traits.model_dump(exclude_unset=True)
+    return Language(code=code, tag=tag, script=script, **row)
+
+
+def _script_row(script: str) -> dict[str, Any]:
+    row = dict(table()["script"].get(script, {"encoded": False}))
+    return _script_row(row.pop("like")) | row if "like" in row else row
+
+
+def distinct(codes: Sequence[str], overrides: Mapping[str, Traits] | None = None) -> list[Language]:
+    """The rows for codes that must name different languages."""
+    langs = [language(code, overrides) for code in codes]
+    for a, b in combinations(langs, 2):
+        if a.tag == b.tag:
+            raise InputError(f"{a} and {b} are the same language. Name each language once.")
+    return langs

@@ -1,0 +1,29 @@
+"""Splitting cleaned text into sentences. In doubt it does not: a clause is worse than two sentences."""
+
+import re
+from functools import cache
+
+import polars as pl
+
+from bitextile.text.languages import Language
+
+
+def sentences(text: pl.Expr, lang: Language) -> pl.Expr:
+    """The list of each text's sentences, with their marks and spaces: joined, they are the text."""
+    # Cleaned text holds no line break, so one can mark each boundary.
+    for boundary in lang.sentence_ends:
+        text = text.str.replace_all(boundary, "${1}\n${2}")
+    return text.str.replace_all(_abbreviation(lang.base), "${1}. ").str.split("\n")
+
+
+@cache
+def _abbreviation(base: str) -> str:
+    """A boundary after an initial, an ordinal or one of Moses' non-breaking prefixes."""
+    from sacremoses.corpus import NonbreakingPrefixes
+
+    prefixes = NonbreakingPrefixes()
+    # English titles turn up in the text of every language.
+    known = {"en", base} & set(prefixes.available_langs.values())
+    words = {word for code in known for word in prefixes.words(code) if "#" not in word}
+    listed = "|".join(re.escape(word).replace("\\ ", " ") for word in sorted(words))
+    return rf"((?m:^)\d{{1,2}}|\b(?:[\p{{Lu}}]|{listed})|[ .][\p{{Ll}}\p{{Arabic}}])\. \n"
