@@ -54,6 +54,7 @@ def main():
                 halves(options.data, draw.random()),
                 (few[:100], few[50:]),
                 (few[:20], few[10:30]),
+                (few[:50], few[100:]),
             ):
                 sets.append(labelled(options.data, vectors, codes, numbers))
     pairs = pl.concat(sets)

@@ -43,12 +43,10 @@ def _connected(root: Path) -> Iterator[None]:
         yield
         return
     with embedded(root) as server:
-        address = {
-            settings.PREFECT_API_URL: server.url,
-            settings.PREFECT_API_AUTH_STRING: server.password,
-        }
         earlier = set(STARTED)
-        with settings.temporary_settings(address):
+        with settings.temporary_settings(
+            {"api.url": server.url, "api.auth_string": server.password}
+        ):
             try:
                 yield
             finally:

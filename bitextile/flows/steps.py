@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from prefect import Task, runtime, task
+from prefect import Task, runtime
 from prefect.cache_policies import NO_CACHE
 
 from bitextile.pipeline.workspace import Workspace
@@ -38,5 +38,5 @@ def _task(
     name = step.__name__.replace("_", " ")
     label = pair_name(subject) if isinstance(subject, tuple) else subject or ""
     # The step cache is the one way to resume, so Prefect's own is off.
-    options: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False}
-    return task(step, name=name, task_run_name=f"{name} {label}".strip(), **options)
+    named = f"{name} {label}".strip()
+    return Task(step, name=name, task_run_name=named, cache_policy=NO_CACHE, persist_result=False)

@@ -1,13 +1,12 @@
 """Users' files, read and written. The extension chooses the format, and each has a module here."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
-from bitextile.errors import InputError
 from bitextile.formats import aligned, jsonl, lines, parquet, tsv
 from bitextile.formats.atomic import atomically
 from bitextile.formats.rows import ReadOptions, Write, schema

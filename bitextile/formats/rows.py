@@ -36,4 +36,4 @@ def text_columns(langs: Sequence[object]) -> tuple[str, ...]:
 
 def schema(langs: Sequence[object]) -> pl.Schema:
     texts = dict.fromkeys(text_columns(langs), pl.String())
-    return pl.Schema({"line": pl.Int64, **texts, "malformed": pl.Boolean})
+    return pl.Schema({"line": pl.Int64(), **texts, "malformed": pl.Boolean()})

@@ -98,9 +98,9 @@ def validated(model: type[Model], values: dict[str, Any], where: object) -> Mode
 def _problem(problem: dict[str, Any], keys: set[str]) -> str:
     path = [part for part in problem["loc"] if isinstance(part, int) or "[" not in part]
     place = "".join(f" number {p + 1}, " if isinstance(p, int) else f".{p}" for p in path)
-    place = place.replace(" .", " ").strip(".,  ")
+    place = place.replace(" .", " ").removeprefix(".").removesuffix(", ")
     if problem["type"] == "extra_forbidden":
-        close = difflib.get_close_matches(path[-1], keys - {path[-1]}, 1)
+        close = difflib.get_close_matches(str(path[-1]), keys - {path[-1]}, 1)
         return f"{place} is not an option. " + (
             f"Did you mean {close[0]}?" if close else "Remove it."
         )

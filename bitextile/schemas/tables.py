@@ -10,7 +10,7 @@ SCORES = ("margin", "similarity", "coverage", "quality", "qe")
 _PROVENANCE = dict.fromkeys(("source", "domain", "licence"), pl.String())
 _REASONS = {"reasons": pl.List(pl.String)}
 
-SENTENCES = pl.Schema({"text": pl.String, "lang": pl.String, **_PROVENANCE, **_REASONS})
+SENTENCES = pl.Schema({"text": pl.String(), "lang": pl.String(), **_PROVENANCE, **_REASONS})
 PAIRS = pl.Schema(
     {
         **dict.fromkeys(("id", "src", "tgt", "src_lang", "tgt_lang", "origin"), pl.String()),
@@ -23,14 +23,14 @@ PAIRS = pl.Schema(
 DRAFT_PAIRS = pl.Schema(
     {
         **PAIRS,
-        "trusted": pl.Boolean,
-        "declared": pl.String,
-        "src_key": pl.UInt64,
-        "tgt_key": pl.UInt64,
+        "trusted": pl.Boolean(),
+        "declared": pl.String(),
+        "src_key": pl.UInt64(),
+        "tgt_key": pl.UInt64(),
     }
 )
 # The split of every sentence that any version has held, by its key.
-SENTENCE_SPLITS = pl.Schema({"key": pl.UInt64, "split": pl.String})
+SENTENCE_SPLITS = pl.Schema({"key": pl.UInt64(), "split": pl.String()})
 
 # A trusted pair is kept in spite of any reason but these.
 _FATAL = ("malformed", "empty", "duplicate", "holdout", "leak")

@@ -9,7 +9,7 @@ import xxhash
 
 from bitextile.formats.atomic import atomically
 
-_INDEX = pl.Schema({"hash": pl.UInt64, "segment": pl.Categorical(), "row": pl.UInt32})
+_INDEX = pl.Schema({"hash": pl.UInt64(), "segment": pl.Categorical(), "row": pl.UInt32()})
 
 
 class RowStore:

@@ -43,7 +43,7 @@ class Traits(Options):
     number_words: dict[str, int] = {}
     """Words in lower case that another language may write as figures."""
     sentence_ends: tuple[str, ...] = _SPACED_ENDS
-    """Regexes with two groups: the end of one sentence with any space after it, and the start of the next."""
+    """Regexes with two groups: a sentence's end with any space after it, and the next one's start."""
     keeps: str = ""
     """Invisible characters that have a meaning in this language and not in most."""
     replacements: dict[str, str] = {}

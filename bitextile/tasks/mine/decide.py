@@ -17,7 +17,7 @@ from bitextile.options import Options
 from bitextile.tasks.mine.margin import SIDES
 from bitextile.tasks.mine.spans import covered
 
-FEATURES = ("lead", "centred", "mismatch")
+FEATURES = ("lead", "centred", "mismatch", "scarcity")
 _ROUNDS = 200
 
 

@@ -14,13 +14,14 @@ from bitextile.tasks.mine.centring import Floats, Offsets, centred
 
 SIDES = ("src", "tgt")
 _SPANS = [(side, f"{side}_{end}") for side in SIDES for end in ("row", "first", "last")]
-_SCORES = ("similarity", "mismatch", "centred", "margin", "lead")
+_SCORES = ("similarity", "mismatch", "centred", "margin", "lead", "scarcity")
 CANDIDATES = pl.Schema(
     {name: pl.Int64() for _, name in _SPANS} | dict.fromkeys(_SCORES, pl.Float32())
 )
 K = 4
 # Neighbours to search for: centring reorders them, and some are parts of the same translation.
 SEARCHED = 12
+_FEWEST = 50  # The decision is not fitted on collections much smaller.
 # What an unrelated neighbour scores. It stands in where there are fewer than K.
 _CHANCE = np.float32(0.3)
 
@@ -70,7 +71,8 @@ def with_margins(pairs: pl.DataFrame, search: Search) -> pl.DataFrame:
     """Add how far each pair stands above its rivals.
 
     `margin` is its cosine over the mean of both sides' K nearest, itself among them. `lead` is its
-    centred cosine less the mean of both sides' K best rivals.
+    centred cosine less the mean of both sides' K best rivals. A lead is easier to have among few
+    sentences, which is what `scarcity` measures.
     """
     similarity = pairs["similarity"].to_numpy()
     nearest, rivals = [], []
@@ -85,6 +87,7 @@ def with_margins(pairs: pl.DataFrame, search: Search) -> pl.DataFrame:
         rivals.append(_nearest(np.where(partner, -np.inf, search.centred(side)[own]), K))
     return pairs.with_columns(
         margin=similarity / np.hstack(nearest).mean(1).clip(min=0.01),
+        scarcity=np.mean([max(len(found.rows), _FEWEST) ** -0.5 for found in search.neighbours]),
         lead=pairs["centred"].to_numpy() - np.hstack(rivals).mean(1),
     )
 

@@ -15,7 +15,7 @@ from bitextile.tasks.mine.margin import SIDES
 from bitextile.text.languages import length_mismatch
 
 _LONGEST_SPAN = 4
-_NEGLIGIBLE = 0.01
+_NEGLIGIBLE, _CERTAIN = 0.01, 0.99
 _FIT = pl.col("similarity") - 0.15 * pl.col("mismatch")
 # The sum of two sentences' vectors guesses that of their joined text. Where the guess is this much
 # worse than the pair at hand, the joined text is almost never better, and is not encoded.
@@ -68,7 +68,7 @@ def grown(
 ) -> pl.DataFrame:
     """Let spans take in the free sentences beside them, where the sides then fit better.
 
-    A sentence is free unless it is in a pair that is more likely right than not.
+    A sentence is free unless it is in a pair that is all but certain.
     """
     pairs = pairs.with_row_index("pair")
     growing = pairs.filter(pl.col("probability") > _NEGLIGIBLE)
@@ -96,7 +96,7 @@ def _longer(
     first, last = pl.col(f"{side}_first"), pl.col(f"{side}_last")
     end = f"{side}_last" if step > 0 else f"{side}_first"
     added = growing[end].to_numpy() + step
-    taken = covered(pairs.filter(pl.col("probability") > 0.5), side).explode().to_numpy()
+    taken = covered(pairs.filter(pl.col("probability") > _CERTAIN), side).explode().to_numpy()
     free = sides[side].continued[added - (step > 0)] & ~np.isin(added, taken)
     longer = growing.with_columns(first=first, last=last, added=added, fit=_FIT)
     longer = longer.filter(pl.Series(free), last - first + 1 < _LONGEST_SPAN)

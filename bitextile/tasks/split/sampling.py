@@ -5,8 +5,6 @@ from pydantic import Field
 
 from bitextile.options import Options
 
-_CELL = ("langs", "domain")
-
 
 class SplitOptions(Options):
     share: float = Field(0.025, ge=0, le=0.4)
@@ -16,29 +14,33 @@ class SplitOptions(Options):
 
 
 def sample(pairs: pl.DataFrame, split: str, options: SplitOptions) -> pl.Series:
-    """The groups that join `split`, from among those whose pairs are all `free`."""
-    taken = pl.col("split").eq_missing(split).sum()
-    share = pl.min_horizontal(options.share, options.limit / pl.col("size"))
-    cells = (
-        pairs.group_by(_CELL)
-        .agg(count=pl.len(), taken=taken, free=pl.col("free").sum())
-        .with_columns(
-            size=pl.col("count").sum().over("langs"),
-            room=options.limit - pl.col("taken").cast(pl.Int64).sum().over("langs"),
-        )
-        .with_columns(rate=(share * pl.col("count") - pl.col("taken")) / pl.col("free"))
-        .select(*_CELL, "size", "room", "rate")
-    )
-    free = pairs.filter("free").join(cells, on=_CELL)
-    # A group spans language pairs. It is drawn once, for the smallest, whose need is greatest.
-    drawn = (
-        free.with_columns(pl.col("mined").all().over("group"))
-        .sort("size", *_CELL)
-        .unique("group", keep="first", maintain_order=True)
-        .sort("size", "mined", "lot")
-        .filter(pl.int_range(pl.len()).over(_CELL) + 0.5 < pl.col("rate") * pl.len().over(_CELL))
-        .select("group", turn=pl.int_range(pl.len()))
-    )
-    full = pl.int_range(pl.len()).over("langs") >= pl.col("room")
-    placed = free.join(drawn, on="group").sort("turn").with_columns(full=full)
-    return placed.filter(~pl.col("full").any().over("group"))["group"].unique()
+    """The groups that join `split`, from among those whose pairs are `free`.
+
+    A group spans language pairs. The smallest draws first, and each draws only what it still lacks.
+    """
+    pairs = pairs.with_columns(mined=pl.col("mined").all().over("group"))
+    drawn = pairs.filter(split=split)["group"]
+    chosen = pl.col("group").is_in
+    served = drawn.clear()
+    parts = pairs.partition_by("langs")
+    for part in sorted(parts, key=lambda part: (len(part), part["langs"][0])):
+        share = min(options.share, options.limit / len(part))
+        taken = chosen(drawn.implode())
+        part = part.with_columns(lack=(share * pl.len() - taken.sum()).over("domain"))
+        offers = part.filter("free", ~taken)
+        # Groups that would add to a language pair that has its share come last.
+        offers = offers.sort("mined", chosen(served.implode()), "lot")
+        offers = offers.filter(pl.int_range(pl.len()).over("domain") + 0.5 < pl.col("lack"))
+        drawn = pl.concat([drawn, _within_limit(offers, pairs, drawn, options.limit)])
+        served = pl.concat([served, part["group"]])
+    return drawn
+
+
+def _within_limit(
+    offers: pl.DataFrame, pairs: pl.DataFrame, drawn: pl.Series, limit: int
+) -> pl.Series:
+    """The offered groups, in turn, that take no language pair past the limit."""
+    turns = pl.concat([drawn, offers["group"]]).unique(maintain_order=True).to_frame()
+    placed = turns.join(pairs.select("group", "langs"), on="group", maintain_order="left")
+    over = placed.with_columns(over=pl.int_range(pl.len()).over("langs") >= limit)
+    return offers.join(over.filter("over"), on="group", how="anti")["group"]

@@ -1,0 +1,56 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+
+import bitextile
+
+settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """One real Prefect server for the tests that run flows in this process."""
+    from bitextile.flows.server import embedded
+
+    with embedded(tmp_path_factory.mktemp("server")) as running:
+        from prefect.events.worker import EventsWorker
+        from prefect.logging.handlers import APILogWorker
+        from prefect.settings import temporary_settings
+
+        with temporary_settings({"api.url": running.url, "api.auth_string": running.password}):
+            yield running
+            EventsWorker.drain_all()
+            APILogWorker.drain_all()
+
+
+@pytest.fixture(scope="session")
+def refreshed_example(server, tmp_path_factory):
+    """The example workspace after one refresh with the real encoder. Tests must not change it."""
+    folder = tmp_path_factory.mktemp("example")
+    bitextile.init(folder, example=True)
+    bitextile.refresh(folder)
+    return folder
+
+
+@pytest.fixture
+def example(refreshed_example, tmp_path):
+    """A copy of the refreshed example."""
+    return shutil.copytree(refreshed_example, tmp_path / "example")
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Run a command in this process, in a temporary folder: its status, output and errors."""
+    from bitextile.cli import main
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["bitextile", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    monkeypatch.chdir(tmp_path)
+    return run
