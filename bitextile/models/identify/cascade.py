@@ -1,0 +1,139 @@
+"""The cascade. Each step sees only the texts that the steps before it leave open."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from typing import Protocol
+
+import polars as pl
+
+from bitextile.models.identify import scripts, words
+from bitextile.models.identify.classifier import Classifier
+from bitextile.models.identify.cld2 import Cld2
+from bitextile.models.identify.tables import UNDETERMINED, answer_for, table
+from bitextile.options import Options
+from bitextile.text.hashing import digest
+from bitextile.text.languages import Language, language
+
+CLD2 = "cld2"
+_VERSION = 1  # Raise it when the same models and tables would give other answers.
+
+
+class IdentifyOptions(Options):
+    """The models that identify languages."""
+
+    model: str = CLD2
+    """The general model: cld2, or the path or hub name of a fastText classifier."""
+    specialists: tuple[str, ...] = ()
+    """Paths of fastText classifiers. Each decides when the answer so far is among its labels."""
+
+
+class Model(Protocol):
+    revision: str
+    tags: frozenset[str]
+
+    def guess(self, texts: pl.Series) -> list[str]:
+        """The likeliest language of each text, however weak the evidence."""
+
+    def dispute(self, texts: pl.Series, tag: str) -> list[str]:
+        """For each text this tag if it is plausible, or else a clear answer, or else und."""
+
+
+class Identifier:
+    def __init__(self, model: Model, specialists: Sequence[Model]) -> None:
+        self._model = model
+        self._specialists = specialists
+        self._clusters = [
+            cluster
+            for cluster in words.clusters()
+            if not any(specialist.tags.issuperset(cluster.patterns) for specialist in specialists)
+        ]
+        self._written_in: dict[str, set[str]] = defaultdict(set)
+        for tag in model.tags:
+            self._written_in[scripts.script_of(language(tag))].add(tag)
+        revisions = [each.revision for each in (model, *specialists)]
+        self.revision = digest([_VERSION, revisions, table("scripts"), table("words")])
+
+    def identify(self, texts: pl.Series) -> pl.Series:
+        """The tag of each cleaned text's language, or und."""
+        texts = texts.cast(pl.String).fill_null("")
+        answers = pl.repeat(UNDETERMINED, len(texts), dtype=pl.String, eager=True)
+        written = scripts.main_script(texts)
+        for script in written.drop_nulls().unique():
+            rows = (written == script).arg_true()
+            answers.scatter(rows, self._guess(texts.gather(rows), script))
+        for cluster in self._clusters:
+            if len(rows := answers.is_in(list(cluster.patterns)).arg_true()):
+                answers.scatter(rows, cluster.decide(texts.gather(rows), answers.gather(rows)))
+        for specialist in self._specialists:
+            if len(rows := answers.is_in(list(specialist.tags)).arg_true()):
+                answers.scatter(rows, specialist.guess(texts.gather(rows)))
+        return answers.alias(texts.name)
+
+    def contradicts(self, texts: pl.Series, lang: Language) -> pl.Series:
+        """Whether there is real evidence that each cleaned text is not in this language."""
+        texts, tag = texts.cast(pl.String).fill_null(""), answer_for(lang.tag)
+        verdicts = scripts.foreign(texts, lang)
+        for cluster in self._clusters:
+            if tag in cluster.patterns:
+                verdicts |= cluster.contradicts(texts, tag)
+        if rivals := self._rivals(lang):
+            rows = (~verdicts & ~words.confirmed(texts, tag)).arg_true()
+            open_ = _readable(texts.gather(rows), scripts.script_of(lang))
+            answers = _or_by_words(self._model.dispute(open_, tag), open_, rivals)
+            verdicts.scatter(rows, answers.is_in(list(rivals)))
+        for specialist in self._specialists:
+            if tag in specialist.tags:
+                rows = (~verdicts).arg_true()
+                answers = pl.Series(specialist.dispute(texts.gather(rows), tag), dtype=pl.String)
+                verdicts.scatter(rows, ~answers.is_in([tag, UNDETERMINED]))
+        return verdicts.alias(texts.name)
+
+    def _guess(self, texts: pl.Series, script: str) -> pl.Series:
+        """The general answer for texts that are all in one script."""
+        known, usual = self._written_in[script], table("scripts")["language"].get(script)
+        if not known - {usual}:
+            return pl.repeat(usual or UNDETERMINED, len(texts), eager=True)
+        texts = _readable(texts, script)
+        answers = _or_by_words(self._model.guess(texts), texts, known)
+        tags = {tag: tag for tag in known} | _also_written(script)
+        return answers.replace_strict(tags, default=usual or UNDETERMINED)
+
+    def _rivals(self, lang: Language) -> set[str]:
+        """The general model's answers that count against a language."""
+        tag, script = answer_for(lang.tag), scripts.script_of(lang)
+        rivals = (self._written_in[script] | set(_also_written(script))) - {lang.base}
+        rivals -= words.kin(tag)
+        for specialist in self._specialists:
+            if tag in specialist.tags:
+                rivals -= specialist.tags
+        if tag in self._model.tags:
+            return rivals
+        # A model takes a language that it does not know for a neighbour, and often with confidence.
+        distant = {r.tag for r in map(language, rivals) if r.bridge and r.group != lang.group}
+        return rivals & {*table("words")["ubiquitous"], *(distant if lang.group else ())}
+
+
+@cache
+def load(options: IdentifyOptions) -> Identifier:
+    """The identifier with these models, once for each process."""
+    model = Cld2() if options.model == CLD2 else Classifier(options.model)
+    return Identifier(model, [Classifier(name) for name in options.specialists])
+
+
+def _readable(texts: pl.Series, script: str) -> pl.Series:
+    return texts if script == scripts.LATIN else scripts.without_latin(texts)
+
+
+def _also_written(script: str) -> dict[str, str]:
+    tags = table("scripts")["also_written"]
+    return {tag.partition("-")[0]: tag for tag in tags if tag.endswith(f"-{script}")}
+
+
+def _or_by_words(given: list[str], texts: pl.Series, tags: set[str]) -> pl.Series:
+    """A model's answers, with its gaps filled where a language's commonest words are found."""
+    answers = pl.Series(given, dtype=pl.String)
+    for tag in sorted(tags & table("words")["common"].keys()):
+        if len(rows := (answers == UNDETERMINED).arg_true()):
+            answers.scatter(rows.filter(words.confirmed(texts.gather(rows), tag)), tag)
+    return answers

@@ -1,0 +1,115 @@
+"""fastText classifiers, as the general model or as specialists."""
+
+import os
+import struct
+from pathlib import Path
+
+import polars as pl
+
+from bitextile.errors import InputError
+from bitextile.models.identify.tables import UNDETERMINED, answer_for
+from bitextile.text.hashing import file_digest
+
+LABEL = "__label__"
+_SUFFIXES = (".bin", ".ftz")
+_MAGIC = struct.pack("<i", 793712314)
+_SURE = 0.8
+_PLAUSIBLE = 0.02
+_LEAST_BYTES = 20  # Three or four words, or seven Han characters.
+
+
+class Classifier:
+    """The fastText model with this path or hub name."""
+
+    def __init__(self, name: str) -> None:
+        import fasttext
+
+        path = _locate(name)
+        try:
+            with path.open("rb") as file:
+                if file.read(len(_MAGIC)) != _MAGIC:
+                    raise ValueError("it does not begin as one")
+            self._model = fasttext.load_model(str(path))
+        except (OSError, ValueError, RuntimeError, MemoryError) as error:
+            raise InputError(
+                f"{name} cannot be read as a fastText model: {error}.\n"
+                "Name a .bin or .ftz classifier, such as `bitextile train-identifier` writes."
+            ) from error
+        self.revision = file_digest(path)
+        self._tags = {label: _tag(label) for label in self._model.get_labels()}
+        self.tags = frozenset(self._tags.values()) - {UNDETERMINED}
+        if not self.tags or not any(label.startswith(LABEL) for label in self._tags):
+            raise InputError(
+                f"The labels of {name} are not languages.\n"
+                f"Name a classifier with labels such as {LABEL}zh or {LABEL}zho_Hans."
+            )
+
+    def guess(self, texts: pl.Series) -> list[str]:
+        return [max(odds, key=odds.__getitem__, default=UNDETERMINED) for odds in self._odds(texts)]
+
+    def dispute(self, texts: pl.Series, tag: str) -> list[str]:
+        answers = []
+        for size, odds in zip(texts.str.len_bytes(), self._odds(texts), strict=True):
+            best = max(odds, key=odds.__getitem__, default=UNDETERMINED)
+            clear = best if odds.get(best, 0) >= _SURE and size >= _LEAST_BYTES else UNDETERMINED
+            answers.append(tag if odds.get(tag, 0) >= _PLAUSIBLE else clear)
+        return answers
+
+    def _odds(self, texts: pl.Series) -> list[dict[str, float]]:
+        """The probabilities of each text's likeliest languages, summed over their labels."""
+        rows = []
+        for text in as_lines(texts):
+            odds: dict[str, float] = {}
+            # The wrapper's own predict fails under NumPy 2 in some builds.
+            for chance, label in self._model.f.predict(f"{text}\n", 5, 0.0, "replace"):
+                odds[self._tags[label]] = odds.get(self._tags[label], 0) + chance
+            rows.append(odds)
+        return rows
+
+
+def as_lines(texts: pl.Series) -> list[str]:
+    """Texts without what fastText would read as a label or as the end of a line."""
+    return texts.str.replace_all(rf"\p{{Cc}}|{LABEL}|</s>", " ").to_list()
+
+
+def _tag(label: str) -> str:
+    try:
+        return answer_for(label.removeprefix(LABEL))
+    except InputError:
+        return UNDETERMINED
+
+
+def _locate(name: str) -> Path:
+    path = Path(name)
+    if path.is_file():
+        return path
+    if path.suffix in _SUFFIXES or path.is_absolute() or path.is_dir() or len(path.parts) != 2:
+        raise InputError(
+            f"The language identifier {name} is not a file.\n"
+            "Name a fastText .bin or .ftz file, or a hub model as OWNER/NAME."
+        )
+    return _download(name)
+
+
+def _download(name: str) -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import snapshot_download
+
+    # A repository may hold several releases of a gigabyte each, so the usual name goes first.
+    wanted = (["model.bin"], [f"*{suffix}" for suffix in _SUFFIXES])
+    problem = "it holds no .bin or .ftz file"
+    for cached in (True, False):
+        for patterns in wanted:
+            try:
+                folder = snapshot_download(name, allow_patterns=patterns, local_files_only=cached)
+            except (OSError, ValueError) as error:
+                if not cached:
+                    problem = str(error).partition("\n")[0]
+                break
+            if found := sorted(file for pattern in patterns for file in Path(folder).glob(pattern)):
+                return found[0]
+    raise InputError(
+        f"The language identifier {name} is not a file, and could not be downloaded: {problem}\n"
+        "Check the name, or download its .bin or .ftz file where the hub can be reached, and name "
+        "that file as the model."
+    )
