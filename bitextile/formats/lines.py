@@ -1,31 +1,67 @@
 """Plain text: a row for each line."""
 
+import codecs
+import io
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
 
 from bitextile.errors import InputError
+from bitextile.formats.compression import reading
+from bitextile.formats.limits import MAX_LINE, check_lengths
 from bitextile.formats.rows import ReadOptions
 from bitextile.text.languages import Language
 
-_BLOCK = 8_000_000
+_BLOCK = 4 * MAX_LINE
+
+# No text holds NUL, so it can mark the place of bytes that do not decode.
+codecs.register_error("bitextile.nul", lambda error: ("\0", getattr(error, "end", 0)))
+
+
+def blocks(path: Path, encoding: str) -> Iterator[str]:
+    """A file's text in pieces, without its byte-order mark."""
+    line = 1
+    with (
+        reading(path) as file,
+        io.TextIOWrapper(file, encoding, "bitextile.nul", newline="\n") as text,
+    ):
+        try:
+            block = text.read(_BLOCK).removeprefix("\ufeff")
+            while block:
+                good, bad, _ = block.partition("\0")
+                line += good.count("\n")
+                if bad:
+                    raise UnicodeError
+                yield block
+                block = text.read(_BLOCK)
+        except UnicodeError:
+            raise InputError(
+                f"{path}, line {line:,}, is not {encoding} text.\n"
+                "Save it as UTF-8, or name its `encoding`, such as gb18030 or utf-16."
+            ) from None
 
 
 def lines(path: Path, options: ReadOptions) -> Iterator[pl.DataFrame]:
-    """`line` and `text`. Only a line feed ends a line, so that aligned files stay aligned."""
-    first = 1
-    with path.open(encoding=options.encoding, newline="\n") as file:
-        try:
-            while block := file.read(_BLOCK) + file.readline():
-                texts = pl.Series([block.removesuffix("\n")]).str.split("\n").explode()
-                yield pl.select(line=pl.int_range(first, first + len(texts)), text=texts)
-                first += len(texts)
-        except UnicodeError as error:
-            raise InputError(
-                f"{path} is not {options.encoding} text.\nSave it as UTF-8, or name its `encoding`."
-            ) from error
+    """`line` and `text`. Only a line feed ends a line, so that aligned files stay aligned.
+
+    The exception is a file that has none, where a carriage return does.
+    """
+    first, rest, end = 1, "", ""
+    for block in blocks(path, options.encoding):
+        end = end or ("\n" if "\n" in block else "\r")
+        texts = pl.Series([rest + block]).str.split(end).explode()
+        rows = _numbered(path, first, texts)
+        first, rest = first + len(texts) - 1, texts[-1]
+        yield rows.head(-1)
+    if rest:
+        yield _numbered(path, first, pl.Series([rest]))
 
 
 def read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterator[pl.DataFrame]:
     return (rows.with_columns(malformed=False) for rows in lines(path, options))
+
+
+def _numbered(path: Path, first: int, texts: pl.Series) -> pl.DataFrame:
+    numbers = pl.int_range(first, first + len(texts))
+    return check_lengths(path, pl.select(line=numbers, text=texts.str.strip_suffix("\r")))

@@ -1,0 +1,50 @@
+"""Cells in quotes, as RFC 4180 has them. A quote that is left open spoils only its own line."""
+
+import csv
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+import polars as pl
+
+from bitextile.formats.limits import MAX_LINE
+
+Line = tuple[int, str]
+_MAX_SPAN = 200  # Lines in one record.
+
+
+def numbered(frames: Iterable[pl.DataFrame]) -> Iterator[Line]:
+    return (line for rows in frames for line in rows.iter_rows())
+
+
+def records(lines: Iterable[Line], separator: str) -> Iterator[tuple[int, str, list[str] | None]]:
+    """The line, raw text and cells of each record that is not empty."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+    lines = iter(lines)
+    again: deque[Line] = deque()
+    taken: list[Line] = []
+
+    def feed() -> Iterator[str]:
+        while len(taken) < _MAX_SPAN and (line := again.popleft() if again else next(lines, None)):
+            taken.append(line)
+            yield line[1].replace("\r", " ") + "\n"
+
+    width = 0
+    while True:
+        try:
+            for cells in csv.reader(
+                feed(), delimiter=separator, strict=True, skipinitialspace=True
+            ):
+                raw = taken[0][1]
+                if len(taken) > 1:
+                    if len(cells) < width:  # Two stray quotes have swallowed what lay between.
+                        raise csv.Error
+                    raw = "\n".join(text for _, text in taken)
+                if "".join(cells).strip():
+                    width = len(cells)
+                    yield taken[0][0], raw, cells
+                taken.clear()
+            return
+        except csv.Error:
+            yield *taken[0], None
+            again.extendleft(reversed(taken[1:]))
+            taken.clear()

@@ -1,0 +1,170 @@
+"""Rows of cells, from TSV, CSV or a sheet: their titles, their header and their odd rows."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from statistics import multimode
+
+import polars as pl
+
+from bitextile.errors import InputError
+from bitextile.formats import columns, labels
+from bitextile.formats.columns import Layout
+from bitextile.formats.rows import ReadOptions, text_columns
+from bitextile.text.languages import Language, table
+
+CELLS = pl.Schema({"line": pl.Int64(), "raw": pl.String(), "cells": pl.List(pl.String)})
+"""Rows that are not empty. One that could not be parsed has no cells."""
+
+HEADER_WITHIN = 20
+_SAMPLE = 1000
+_NOTES_ABOVE = 3  # More full rows than this above a header are probably data.
+_IDENTIFIER = re.compile(r"[a-z]+(_[a-z0-9]+)+|(col|column|lang|sent|sentence|text) ?[0-9ab]|id")
+_NUMBER = re.compile(r"[-+]?[0-9.,]+")
+_PROSE = re.compile(rf"[.!?,。！？，།؟।]|.{{{labels.LONGEST}}}")
+
+Rows = Sequence[Sequence[str]]
+
+
+def has_header(path: Path, rows: Rows, langs: Sequence[Language]) -> bool:
+    """Whether some row names the texts' columns, even if ambiguously."""
+    try:
+        return _header(path, rows, langs, ReadOptions()) is not None
+    except InputError:
+        return True
+
+
+def read(
+    path: Path,
+    frames: Iterator[pl.DataFrame],
+    langs: Sequence[Language],
+    options: ReadOptions,
+    *,
+    headed: bool,
+    ragged: bool = False,
+) -> Iterator[pl.DataFrame]:
+    """The texts in frames of CELLS.
+
+    A `headed` format usually has a header. In a `ragged` one, cells keep their columns however
+    many a row has.
+    """
+    first = next((rows for rows in frames if len(rows)), None)
+    if first is None:
+        return
+    head = first.head(_SAMPLE)
+    lines, rows = head["line"].to_list(), [cells or [] for cells in head["cells"].to_list()]
+    cells, line = pl.col("cells"), pl.col("line")
+    at, layout = _located(path, lines, rows, langs, options, headed)
+    doubtful, titles, model = [], [], [row for row in rows if _count(row) >= len(layout.texts)]
+    if at is not None:
+        full = min(2, _count(rows[at]))
+        doubtful = [lines[index] for index in range(at) if _count(rows[index]) >= full]
+        titles, model = [n for n in lines[: at + 1] if n not in doubtful], [rows[at]]
+    elif _is_heading(rows[start := _start(rows, layout.texts)], layout, langs):
+        doubtful = [lines[start]]
+    odd = cells.is_null() | line.is_in(doubtful)
+    if at is not None:  # Files that were joined repeat their header.
+        odd |= pl.col("raw").str.strip_prefix("\ufeff") == head["raw"][at]
+    if not ragged and max(layout.texts) >= len(layout.texts):
+        # The texts follow other columns, so a missing cell may have moved them.
+        odd |= cells.list.len() < _usual(map(len, rows[at or 0 :]))
+    width, filled = _usual(map(len, model)), _usual(map(_filled, model))
+    for frame in chain([first.filter(~line.is_in(titles))], frames):
+        frame = frame.with_columns(malformed=odd)
+        if not ragged and (frame["cells"].list.len() > width).any():
+            surplus = cells.list.slice(filled).list.join("").str.contains(r"\S")
+            frame = frame.with_columns(malformed=odd | ((cells.list.len() > width) & surplus))
+        yield layout.select(frame, lambda index: cells.list.get(index, null_on_oob=True), langs)
+
+
+def _header(
+    path: Path, rows: Rows, langs: Sequence[Language], options: ReadOptions
+) -> tuple[int, Layout] | None:
+    """The first row that names the texts' columns, and where they are."""
+    widest = min(2, _usual(map(_count, rows)))
+    for index, cells in enumerate(rows[:HEADER_WITHIN]):
+        if _count(cells) >= widest and (layout := columns.find(path, cells, langs, options)):
+            return index, layout
+    return None
+
+
+def _located(
+    path: Path,
+    lines: Sequence[int],
+    rows: Rows,
+    langs: Sequence[Language],
+    options: ReadOptions,
+    headed: bool,
+) -> tuple[int | None, Layout]:
+    """The index of the header, if there is one, and the layout."""
+    if options.columns and all(isinstance(column, int) for column in options.columns):
+        layout = columns.require(path, max(rows, key=len), langs, options)
+        start = _start(rows, layout.texts)
+        names = [rows[start][index] for index in layout.texts if index < len(rows[start])]
+        return (start if has_header(path, [names], langs) else None), layout
+    if found := _header(path, rows, langs, options):
+        above = sum(_count(row) >= min(2, _count(rows[found[0]])) for row in rows[: found[0]])
+        if above > _NOTES_ABOVE and not options.columns:
+            raise InputError(
+                f"{path}, line {lines[found[0]]}, looks like a header, but has rows of text above "
+                "it.\nGive `columns`: names if it is the header, and numbers from 1 if it is not."
+            )
+        return found
+    count = len(text_columns(langs))
+    width = _usual(len(row) for row in rows if len(row) >= count)
+    used = [i for i in range(width) if any(len(row) > i and row[i].strip() for row in rows)]
+    layout = Layout(used[:count] if len(used) >= count else range(count))
+    start = _start(rows, layout.texts)
+    values = [row[layout.texts[0]] for row in rows[start + 1 :] if len(row) == width]
+    numbered = bool(values) and all(map(_NUMBER.fullmatch, values))
+    if (
+        options.columns
+        or width < count
+        or (len(used) > count and (headed or count == 1 or numbered))
+        or (headed and not any(map(_PROSE.search, rows[start])))
+        or _is_heading(rows[start], layout, langs)
+    ):
+        raise columns.not_found(f"{path}, line {lines[start]}", rows[start], langs, options)
+    return None, layout
+
+
+def _is_heading(row: Sequence[str], layout: Layout, langs: Sequence[Language]) -> bool:
+    """Whether a row looks like a header, though it does not name the columns that are wanted.
+
+    Codes alone are no evidence, since "it" and "es" translate each other.
+    """
+    cells = [row[index].strip() for index in layout.texts if index < len(row)]
+    if len(cells) < len(layout.texts) or any(len(cell) > labels.LONGEST for cell in cells):
+        return False
+    tags = [labels.tag_of_heading(cell, langs) for cell in cells]
+    if len(cells) > 1 and tags[0] and tags[0] == tags[1]:  # "German" and "Deutsch" are a pair.
+        return False
+    wanted = {tag for lang in langs for tag in (lang.tag, lang.base)}
+    words = [cell.lower() in columns.ROLES or bool(_IDENTIFIER.fullmatch(cell)) for cell in cells]
+    named = [bool(tag) and not labels.tag_of_code(c) for tag, c in zip(tags, cells, strict=True)]
+    known = [tag in wanted or tag in table()["language"] for tag in tags]
+    if all(map(any, zip(words, named, known, strict=True))):
+        return any(words) or any(named) or not wanted.isdisjoint(tags)
+    return any(name and tag in wanted for name, tag in zip(named, tags, strict=True))
+
+
+def _start(rows: Rows, texts: Sequence[int]) -> int:
+    """The index of the first row that has every text, and so is no title."""
+    full = (
+        at for at, row in enumerate(rows) if all(i < len(row) and row[i].strip() for i in texts)
+    )
+    return next(full, 0)
+
+
+def _count(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _filled(cells: Sequence[str]) -> int:
+    """The width of a row without the empty cells at its end."""
+    return max((number for number, cell in enumerate(cells, 1) if cell.strip()), default=0)
+
+
+def _usual(widths: Iterable[int]) -> int:
+    return min(multimode(widths), default=0)

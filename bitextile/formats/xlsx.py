@@ -1,0 +1,78 @@
+"""Excel workbooks: the values of one sheet."""
+
+import datetime
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import openpyxl
+import polars as pl
+from openpyxl.utils.escape import unescape
+
+from bitextile.errors import InputError
+from bitextile.formats import tables
+from bitextile.formats.compression import archive, refusing
+from bitextile.formats.rows import ReadOptions, framed
+from bitextile.text.languages import Language
+
+# What openpyxl raises on missing parts, bad values and bad XML.
+_ERRORS = (LookupError, ValueError, TypeError, SyntaxError)
+
+
+def read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterator[pl.DataFrame]:
+    frames = framed(_records(path, langs, options), tables.CELLS)
+    return tables.read(path, frames, langs, options, headed=True, ragged=True)
+
+
+def _records(
+    path: Path, langs: Sequence[Language], options: ReadOptions
+) -> Iterator[tuple[int, str, list[str]]]:
+    with archive(path), refusing(path, *_ERRORS), path.open("rb") as file:
+        with warnings.catch_warnings(action="ignore"):  # They are about styles.
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        with closing(book):
+            for sheet in _chosen(path, book.worksheets, langs, options):
+                yield from _rows(sheet)
+
+
+def _chosen(
+    path: Path, sheets: Sequence[Any], langs: Sequence[Language], options: ReadOptions
+) -> list[Any]:
+    """The sheet that is named, or else the only one with rows, or the only one with a header."""
+    if options.sheet is not None:
+        found = [sheet for sheet in sheets if sheet.title == options.sheet]
+    else:
+        heads = {
+            sheet: [cells for *_, cells in islice(_rows(sheet), tables.HEADER_WITHIN)]
+            for sheet in sheets
+            if sheet.sheet_state == "visible"
+        }
+        found = [sheet for sheet, head in heads.items() if head]
+        if len(found) < 2:
+            return found
+        found = [sheet for sheet in found if tables.has_header(path, heads[sheet], langs)]
+    if len(found) != 1:
+        titles = ", ".join(repr(sheet.title) for sheet in sheets)
+        raise InputError(f"{path} has the sheets {titles}.\nName one of them as its `sheet`.")
+    return found
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, str, list[str]]]:
+    sheet.reset_dimensions()  # Some programs declare too small a range, which would hide rows.
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        cells = list(map(_text, row))
+        if (raw := "\t".join(cells)).strip():
+            yield number, raw, cells
+
+
+def _text(cell: Any) -> str:
+    """An error such as #N/A is no text."""
+    value = cell.value
+    if value is None or cell.data_type == "e":
+        return ""
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return unescape(str(value))

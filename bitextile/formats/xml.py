@@ -1,0 +1,62 @@
+"""XML, streamed. It follows its own declaration of encoding, and loads no DTD or external entity."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from lxml import etree
+
+from bitextile.errors import InputError
+
+Element = etree._Element
+
+# In TMX and XLIFF these hold the original document's markup, not text.
+_CODE = {"bpt", "ept", "it", "ph", "ut"}
+_LINE_BREAKS = {"lb", "xlf:lb"}
+
+
+def elements(path: Path, file: IO[bytes], root: str, *names: str) -> Iterator[Element]:
+    """Each element with one of these names, in any namespace. It is freed when the next is taken."""
+    events = etree.iterparse(
+        file,
+        tag=[f"{{*}}{wanted}" for wanted in names],
+        resolve_entities="internal",  # type: ignore[arg-type]
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    try:
+        for _, element in events:
+            yield element
+            element.clear(keep_tail=True)
+            for holder in (element, *element.iterancestors()):
+                # Text before a paragraph that lies inside another has yet to be read.
+                if next(holder.iterancestors(element.tag), None) is None:
+                    while holder.getprevious() is not None:
+                        del holder.getparent()[0]
+    except etree.XMLSyntaxError as error:
+        raise InputError(
+            f"{path} is not well-formed XML: {error.msg}\n"
+            "Repair it, or export it again. External entities are never loaded."
+        ) from error
+    if (found := name(events.root)) != root:  # type: ignore[attr-defined]
+        raise InputError(f"{path} holds <{found}>, not <{root}>.\nCheck its extension.")
+
+
+def name(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def segment(element: Element | None) -> str | None:
+    """The text of a TMX or XLIFF segment, without the code of its inline tags."""
+    if element is None:
+        return None
+    parts = [element.text or ""]
+    for child in element:
+        if _LINE_BREAKS.intersection(map(child.get, ("type", "ctype", "subType"))):
+            parts.append("\n")
+        elif name(child) not in _CODE and child.get("mtype") != "x-sdl-deleted":
+            parts.append(segment(child) or "")
+        parts.append(child.tail or "")
+    return "".join(parts)
