@@ -314,3 +314,7 @@ def test_an_empty_file_has_no_rows(file, kind):
 def test_a_file_that_cannot_be_read_is_refused_by_name(file, kind):
     with pytest.raises(InputError, match=f"a.{kind}"):
         rows(file(f"a.{kind}", "not what it claims"), langs="en")
+
+
+def test_a_last_line_without_an_end_counts_like_any_other(file):
+    assert texts(file("a.tsv", "Title\n一\tone")) == [("Title", None), ("一", "one")]

@@ -127,3 +127,8 @@ def test_docx_gives_paragraphs_with_changes_accepted(tmp_path):
     assert found == [("Kept\tnew",), ("Cell",), ("Box",), ("Around",)]
     with pytest.raises(InputError, match="--documents"):
         rows(tmp_path / "a.docx")
+
+
+def test_html_with_many_unclosed_tags_is_read_to_its_end(tmp_path):
+    path = write(tmp_path / "a.html", "<div><font>Again" * 3000, "<p>End")
+    assert texts(path, langs="en") == [("Again",)] * 3000 + [("End",)]

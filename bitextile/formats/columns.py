@@ -87,7 +87,7 @@ def require(
 def not_found(
     where: str, names: Sequence[str], langs: Sequence[Language], options: ReadOptions
 ) -> InputError:
-    wanted = " and ".join(map(str, options.columns or langs or ["text"]))
+    wanted = " and ".join(map(str, options.columns or langs)) or "the text"
     shown = ", ".join(repr(name[:30]) for name in names[:12]) or "none"
     return InputError(
         f"{where}: cannot tell which columns hold {wanted}. Its columns are: {shown}.\n"

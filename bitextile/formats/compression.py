@@ -62,8 +62,8 @@ def reading(path: Path) -> Iterator[io.BufferedReader]:
 
 @contextmanager
 def writing(path: Path) -> Iterator[IO[bytes]]:
-    codec = CODECS.get(path.suffix.lower(), lambda file, mode: file)
-    with path.open("wb") as file, codec(file, "wb") as packed:
+    codec = CODECS.get(path.suffix.lower())
+    with path.open("wb") as file, codec(file, "wb") if codec else file as packed:
         yield packed
 
 
@@ -79,9 +79,10 @@ def archive(path: Path) -> Iterator[zipfile.ZipFile]:
 @contextmanager
 def refusing(path: Path, *errors: type[Exception]) -> Iterator[None]:
     """Report a file that cannot be opened or unpacked, or on which its library raises `errors`."""
+    expected: tuple[type[Exception], ...] = (*_DAMAGE, *errors)
     try:
         yield
-    except (*_DAMAGE, *errors) as error:
+    except expected as error:
         raise InputError(
             f"{path} cannot be read: {error}\n"
             "Check that it is complete, and that its extension names its format."

@@ -10,7 +10,7 @@ import polars as pl
 
 from bitextile.formats import quoting, tables
 from bitextile.formats.lines import lines
-from bitextile.formats.rows import ReadOptions, framed
+from bitextile.formats.rows import ReadOptions
 from bitextile.text.languages import Language
 
 # In a tie the first wins, since it is the least likely to be part of a sentence.
@@ -24,7 +24,7 @@ def read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterato
         separator, head = declared[1], head[1:]
     else:
         separator = _separator(path, head, langs)
-    frames = framed(quoting.records(chain(head, rest), separator), tables.CELLS)
+    frames = tables.frames_of(quoting.records(chain(head, rest), separator))
     return tables.read(path, frames, langs, options, headed=True)
 
 

@@ -65,7 +65,7 @@ def read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterato
 
 def _paragraphs(path: Path, encoding: str) -> Iterator[str]:
     paragraphs = _Paragraphs()
-    parser = etree.HTMLParser(target=paragraphs, encoding="utf-8")  # type: ignore[arg-type]
+    parser = etree.HTMLParser(target=paragraphs, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     parser.feed(b" ")  # A parser that was fed nothing cannot be closed.
     for block in blocks(path, encoding):
         parser.feed(block.encode())

@@ -65,7 +65,7 @@ def _folded(name: str) -> str:
 
 @cache
 def _names(wanted: tuple[str, ...]) -> dict[str, str]:
-    from language_data.names import code_to_names
+    from language_data.names import code_to_names  # type: ignore[import-untyped]
 
     names = {}
     for base in (*(tag.partition("-")[0] for tag in table()["language"]), *wanted):

@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 from pathlib import Path
 
 import polars as pl
@@ -37,7 +38,7 @@ def blocks(path: Path, encoding: str) -> Iterator[str]:
                 block = text.read(_BLOCK)
         except UnicodeError:
             raise InputError(
-                f"{path}, line {line:,}, is not {encoding} text.\n"
+                f"{path}, line {line:,}, is not {encoding} text, or holds a NUL.\n"
                 "Save it as UTF-8, or name its `encoding`, such as gb18030 or utf-16."
             ) from None
 
@@ -48,20 +49,14 @@ def lines(path: Path, options: ReadOptions) -> Iterator[pl.DataFrame]:
     The exception is a file that has none, where a carriage return does.
     """
     first, rest, end = 1, "", ""
-    for block in blocks(path, options.encoding):
+    for block, more in pairwise(chain(blocks(path, options.encoding), [""])):
         end = end or ("\n" if "\n" in block else "\r")
         texts = pl.Series([rest + block]).str.split(end).explode()
-        rows = _numbered(path, first, texts)
+        numbers = pl.int_range(first, first + len(texts))
+        rows = check_lengths(path, pl.select(line=numbers, text=texts.str.strip_suffix("\r")))
         first, rest = first + len(texts) - 1, texts[-1]
-        yield rows.head(-1)
-    if rest:
-        yield _numbered(path, first, pl.Series([rest]))
+        yield rows if rest and not more else rows.head(-1)
 
 
 def read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterator[pl.DataFrame]:
     return (rows.with_columns(malformed=False) for rows in lines(path, options))
-
-
-def _numbered(path: Path, first: int, texts: pl.Series) -> pl.DataFrame:
-    numbers = pl.int_range(first, first + len(texts))
-    return check_lengths(path, pl.select(line=numbers, text=texts.str.strip_suffix("\r")))

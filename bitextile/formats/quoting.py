@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 import polars as pl
 
 from bitextile.formats.limits import MAX_LINE
+from bitextile.formats.tables import Record
 
 Line = tuple[int, str]
 _MAX_SPAN = 200  # Lines in one record.
@@ -16,7 +17,7 @@ def numbered(frames: Iterable[pl.DataFrame]) -> Iterator[Line]:
     return (line for rows in frames for line in rows.iter_rows())
 
 
-def records(lines: Iterable[Line], separator: str) -> Iterator[tuple[int, str, list[str] | None]]:
+def records(lines: Iterable[Line], separator: str) -> Iterator[Record]:
     """The line, raw text and cells of each record that is not empty."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     lines = iter(lines)

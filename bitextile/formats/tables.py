@@ -11,11 +11,8 @@ import polars as pl
 from bitextile.errors import InputError
 from bitextile.formats import columns, labels
 from bitextile.formats.columns import Layout
-from bitextile.formats.rows import ReadOptions, text_columns
+from bitextile.formats.rows import ReadOptions, framed, text_columns
 from bitextile.text.languages import Language, table
-
-CELLS = pl.Schema({"line": pl.Int64(), "raw": pl.String(), "cells": pl.List(pl.String)})
-"""Rows that are not empty. One that could not be parsed has no cells."""
 
 HEADER_WITHIN = 20
 _SAMPLE = 1000
@@ -25,6 +22,15 @@ _NUMBER = re.compile(r"[-+]?[0-9.,]+")
 _PROSE = re.compile(rf"[.!?,。！？，།؟।]|.{{{labels.LONGEST}}}")
 
 Rows = Sequence[Sequence[str]]
+Record = tuple[int, str, list[str] | None]
+"""A row that is not empty: its `line`, its `raw` text, and its `cells` if it could be parsed."""
+
+
+def frames_of(records: Iterable[Record]) -> Iterator[pl.DataFrame]:
+    """Polars takes strings from Python far faster than lists, and no cell holds NUL."""
+    joined = ((line, raw, cells and "\0".join(cells)) for line, raw, cells in records)
+    schema = pl.Schema({"line": pl.Int64(), "raw": pl.String(), "cells": pl.String()})
+    return (rows.with_columns(pl.col("cells").str.split("\0")) for rows in framed(joined, schema))
 
 
 def has_header(path: Path, rows: Rows, langs: Sequence[Language]) -> bool:
@@ -44,7 +50,7 @@ def read(
     headed: bool,
     ragged: bool = False,
 ) -> Iterator[pl.DataFrame]:
-    """The texts in frames of CELLS.
+    """The texts in frames of records.
 
     A `headed` format usually has a header. In a `ragged` one, cells keep their columns however
     many a row has.
@@ -56,7 +62,11 @@ def read(
     lines, rows = head["line"].to_list(), [cells or [] for cells in head["cells"].to_list()]
     cells, line = pl.col("cells"), pl.col("line")
     at, layout = _located(path, lines, rows, langs, options, headed)
-    doubtful, titles, model = [], [], [row for row in rows if _count(row) >= len(layout.texts)]
+    doubtful, titles, model = (
+        [],
+        [],
+        [row for row in rows if _count(row) >= len(layout.texts)] or rows,
+    )
     if at is not None:
         full = min(2, _count(rows[at]))
         doubtful = [lines[index] for index in range(at) if _count(rows[index]) >= full]

@@ -12,7 +12,7 @@ import polars as pl
 from bitextile.errors import InputError
 from bitextile.formats import quoting, tables
 from bitextile.formats.lines import lines
-from bitextile.formats.rows import ReadOptions, Write, framed
+from bitextile.formats.rows import ReadOptions, Write
 from bitextile.text.languages import Language
 
 _QUOTED = re.compile(r'(?<![^\t\n])"((?:[^"]++|"")*+)"(?![^\t\n])')
@@ -31,7 +31,7 @@ def _cells(path: Path, langs: Sequence[Language], options: ReadOptions) -> Itera
             quoted = _is_quoted(rows["text"].slice(max(0, quotes[0] - 10), _SAMPLE).to_list())
         if quoted:
             records = quoting.records(quoting.numbered(chain([rows], frames)), "\t")
-            yield from framed(records, tables.CELLS)
+            yield from tables.frames_of(records)
             return
         rows = rows.filter(text.str.contains(r"\S"))
         tabs = tabs or rows["text"].str.contains("\t").any()

@@ -15,7 +15,7 @@ from openpyxl.utils.escape import unescape
 from bitextile.errors import InputError
 from bitextile.formats import tables
 from bitextile.formats.compression import archive, refusing
-from bitextile.formats.rows import ReadOptions, framed
+from bitextile.formats.rows import ReadOptions
 from bitextile.text.languages import Language
 
 # What openpyxl raises on missing parts, bad values and bad XML.
@@ -23,7 +23,7 @@ _ERRORS = (LookupError, ValueError, TypeError, SyntaxError)
 
 
 def read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterator[pl.DataFrame]:
-    frames = framed(_records(path, langs, options), tables.CELLS)
+    frames = tables.frames_of(_records(path, langs, options))
     return tables.read(path, frames, langs, options, headed=True, ragged=True)
 
 
@@ -75,4 +75,4 @@ def _text(cell: Any) -> str:
         return ""
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
-    return unescape(str(value))
+    return unescape(str(value)).replace("\0", "")

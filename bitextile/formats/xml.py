@@ -20,7 +20,7 @@ def elements(path: Path, file: IO[bytes], root: str, *names: str) -> Iterator[El
     events = etree.iterparse(
         file,
         tag=[f"{{*}}{wanted}" for wanted in names],
-        resolve_entities="internal",  # type: ignore[arg-type]
+        resolve_entities="internal",
         load_dtd=False,
         no_network=True,
         remove_comments=True,
@@ -40,7 +40,7 @@ def elements(path: Path, file: IO[bytes], root: str, *names: str) -> Iterator[El
             f"{path} is not well-formed XML: {error.msg}\n"
             "Repair it, or export it again. External entities are never loaded."
         ) from error
-    if (found := name(events.root)) != root:  # type: ignore[attr-defined]
+    if (found := name(events.root)) != root:
         raise InputError(f"{path} holds <{found}>, not <{root}>.\nCheck its extension.")
 
 
