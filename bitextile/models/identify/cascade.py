@@ -46,7 +46,7 @@ class Identifier:
         self._clusters = [
             cluster
             for cluster in words.clusters()
-            if not any(specialist.tags.issuperset(cluster.patterns) for specialist in specialists)
+            if not any(specialist.tags.issuperset(cluster.lists) for specialist in specialists)
         ]
         self._written_in: dict[str, set[str]] = defaultdict(set)
         for tag in model.tags:
@@ -62,9 +62,7 @@ class Identifier:
         for script in written.drop_nulls().unique():
             rows = (written == script).arg_true()
             answers.scatter(rows, self._guess(texts.gather(rows), script))
-        for cluster in self._clusters:
-            if len(rows := answers.is_in(list(cluster.patterns)).arg_true()):
-                answers.scatter(rows, cluster.decide(texts.gather(rows), answers.gather(rows)))
+        answers = self._by_lists(texts, answers)
         for specialist in self._specialists:
             if len(rows := answers.is_in(list(specialist.tags)).arg_true()):
                 answers.scatter(rows, specialist.guess(texts.gather(rows)))
@@ -74,20 +72,35 @@ class Identifier:
         """Whether there is real evidence that each cleaned text is not in this language."""
         texts, tag = texts.cast(pl.String).fill_null(""), answer_for(lang.tag)
         verdicts = scripts.foreign(texts, lang)
-        for cluster in self._clusters:
-            if tag in cluster.patterns:
-                verdicts |= cluster.contradicts(texts, tag)
-        if rivals := self._rivals(lang):
-            rows = (~verdicts & ~words.confirmed(texts, tag)).arg_true()
-            open_ = _readable(texts.gather(rows), scripts.script_of(lang))
-            answers = _or_by_words(self._model.dispute(open_, tag), open_, rivals)
-            verdicts.scatter(rows, answers.is_in(list(rivals)))
+        rows = (~verdicts & ~words.confirmed(texts, tag)).arg_true()
+        verdicts.scatter(rows, self._disputed(texts.gather(rows), lang))
         for specialist in self._specialists:
             if tag in specialist.tags:
                 rows = (~verdicts).arg_true()
                 answers = pl.Series(specialist.dispute(texts.gather(rows), tag), dtype=pl.String)
                 verdicts.scatter(rows, ~answers.is_in([tag, UNDETERMINED]))
         return verdicts.alias(texts.name)
+
+    def _disputed(self, texts: pl.Series, lang: Language) -> pl.Series:
+        """Whether the word lists or the general model contradict texts in the right script."""
+        tag = answer_for(lang.tag)
+        verdicts = pl.repeat(False, len(texts), eager=True)
+        if rivals := self._rivals(lang):
+            readable = _readable(texts, scripts.script_of(lang))
+            answers = _or_by_words(self._model.dispute(readable, tag), readable, rivals)
+            rows = answers.is_in(list(rivals)).arg_true()
+            overruled = self._by_lists(texts.gather(rows), answers.gather(rows)) == tag
+            verdicts.scatter(rows, ~overruled)
+        for cluster in self._clusters:
+            if tag in cluster.lists:
+                verdicts |= cluster.contradicts(texts, tag)
+        return verdicts
+
+    def _by_lists(self, texts: pl.Series, answers: pl.Series) -> pl.Series:
+        for cluster in self._clusters:
+            if len(rows := answers.is_in(list(cluster.lists)).arg_true()):
+                answers.scatter(rows, cluster.decide(texts.gather(rows), answers.gather(rows)))
+        return answers
 
     def _guess(self, texts: pl.Series, script: str) -> pl.Series:
         """The general answer for texts that are all in one script."""

@@ -2,16 +2,25 @@
 
 from contextlib import suppress
 from importlib.metadata import version
+from typing import NamedTuple
 
 import polars as pl
 import pycld2
 
 from bitextile.errors import InputError
-from bitextile.models.identify.tables import UNDETERMINED, answer_for
+from bitextile.models.identify.tables import UNDETERMINED, answer_for, table
 
 # CLD2 refuses control characters and noncharacters as invalid UTF-8.
 _REFUSED = r"[\p{Cc}\p{Noncharacter_Code_Point}]"
 _LEAST_WORDS = 3
+_LONG = 10  # Words. A hint outweighs fewer only where they are ambiguous.
+# CLD2's score per kilobyte is about 1,000 for most right answers, and half that for most wrong ones.
+_WEAK, _STRONG = 500, 750
+
+
+class _Reading(NamedTuple):
+    tag: str
+    score: float
 
 
 class Cld2:
@@ -26,36 +35,45 @@ class Cld2:
         self.tags = frozenset(self._codes)
 
     def guess(self, texts: pl.Series) -> list[str]:
-        return [self._answer(text, bestEffort=True) for text in _accepted(texts)]
+        return [self._read(text).tag for text in _accepted(texts)]
 
     def dispute(self, texts: pl.Series, tag: str) -> list[str]:
-        code = self._codes.get(tag)
-        return [
-            tag if pycld2.detect(text, True)[2][0][1] == code else self._second_look(text, tag)
-            for text in _accepted(texts)
-        ]
+        return [self._dispute(text, tag) for text in _accepted(texts)]
 
-    def _second_look(self, text: str, tag: str) -> str:
-        """An answer that holds without the names, which pull CLD2 towards English, and under a hint."""
+    def _dispute(self, text: str, tag: str) -> str:
         words = text.split()
-        prose = [word for n, word in enumerate(words) if n == 0 or not word.istitle()]
         if len(words) < _LEAST_WORDS:
             return UNDETERMINED
-        plain = " ".join(prose)
-        hint = {"hintLanguage": self._codes[tag]} if tag in self._codes else {}
-        if tag in (self._answer(plain, bestEffort=True), self._answer(text, bestEffort=True)):
+        whole = self._read(text)
+        if whole.tag == tag:
             return tag
-        answer = self._answer(plain)
-        if answer == UNDETERMINED and len(prose) >= _LEAST_WORDS:
-            answer = self._answer(text)
-        if len(prose) < 10 and tag in (self._answer(plain, **hint), self._answer(text, **hint)):
+        # Names pull CLD2 towards English, so an answer has to hold without them.
+        prose = words[:1] + [word for word in words[1:] if word.islower() or _is_uncased(word)]
+        if len(prose) < _LEAST_WORDS:
+            english = whole.tag in table("words")["ubiquitous"]
+            if whole.score < _STRONG or (english and len(words) < _LONG):
+                return UNDETERMINED
+            plain, reading = text, whole
+        else:
+            reading = self._read(plain := " ".join(prose))
+        if reading.tag == tag:
             return tag
-        return answer
+        doubtful = len(prose) < _LONG or reading.score < _STRONG
+        if tag not in self._codes:
+            return UNDETERMINED if doubtful else reading.tag
+        if doubtful and self._read(plain, hintLanguage=self._codes[tag]).tag == tag:
+            return UNDETERMINED
+        return reading.tag if reading.score >= _WEAK or reading.tag == whole.tag else UNDETERMINED
 
-    def _answer(self, text: str, **options: object) -> str:
-        reliable, _, ranking = pycld2.detect(text, True, **options)
-        sure = reliable or "bestEffort" in options
-        return self._tags.get(ranking[0][1], UNDETERMINED) if sure else UNDETERMINED
+    def _read(self, text: str, **hints: str) -> _Reading:
+        first, second, _ = pycld2.detect(text, isPlainText=True, bestEffort=True, **hints)[2]
+        # "Unknown" can rank above the only language that was found.
+        _, code, _, score = first if first[1] in self._tags else second
+        return _Reading(self._tags.get(code, UNDETERMINED), score)
+
+
+def _is_uncased(word: str) -> bool:
+    return word[0].isalpha() and word.upper() == word.lower()
 
 
 def _accepted(texts: pl.Series) -> list[str]:

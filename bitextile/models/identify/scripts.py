@@ -13,6 +13,7 @@ OTHER = "Zzzz"
 _LETTER = r"[\p{L}\p{M}--\p{Inherited}--\p{Common}]"
 # Names have capitals, and addresses have dots and slashes. Words in lower case are prose.
 _PROSE_WORD = r"(?:^| )[\p{Latin}&&\p{Ll}]{2,}"
+_CLAUSE = 4  # Words of prose. Fewer may be a term or a title.
 _NAME_WEIGHT = 0.1
 _QUOTATION = 9  # What a foreign word inside a sentence may weigh: three Han characters.
 
@@ -47,7 +48,11 @@ def without_latin(texts: pl.Series) -> pl.Series:
 
 def foreign(texts: pl.Series, lang: Language) -> pl.Series:
     """Whether each text is in a script that the language is not written in."""
-    suspect = texts.str.contains(rf"[\p{{L}}--[{lang.letters}]--\p{{Common}}]")
+    # Searching costs far less than counting, and settles all but a few texts.
+    suspect = texts.str.contains(rf"[\p{{L}}--[{lang.letters}\p{{Latin}}\p{{Common}}]]")
+    if lang.script != LATIN:
+        suspect |= ~texts.str.contains(f"[[{lang.letters}]&&{_LETTER}]")
+        suspect |= texts.str.contains(f"(?:{_PROSE_WORD}.*){{{_CLAUSE}}}")
     text = pl.col("text")
     verdict = _is_foreign(text, lang)
     if mixed := table("scripts")["mixed"].get(script_of(lang)):
@@ -61,6 +66,7 @@ def foreign(texts: pl.Series, lang: Language) -> pl.Series:
 
 
 def _is_foreign(text: pl.Expr, lang: Language) -> pl.Expr:
+    """Other scripts count by their weight. Latin counts only as prose, since names prove nothing."""
     other = _weight(text, rf"\p{{L}}\p{{M}}--[{lang.letters}\p{{Latin}}]")
     if lang.script == LATIN:
         letters = _count(text, lang.letters)
@@ -73,7 +79,7 @@ def _is_foreign(text: pl.Expr, lang: Language) -> pl.Expr:
         | ((prose == 1) & text.str.contains(r" .*[.!?]$"))
         | (text.str.count_matches(r"\p{Latin} \p{Latin}") >= 4)
     )
-    mostly_latin = (prose >= 4) & (_prose(text) > 3 * own)
+    mostly_latin = (prose >= _CLAUSE) & (_prose(text) > 3 * own)
     return (
         pl.when(own > 0)
         .then((other > own + _QUOTATION) | mostly_latin)

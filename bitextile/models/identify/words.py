@@ -9,46 +9,54 @@ from bitextile.models.identify.tables import table
 
 # Unicode's \b would put the regex engine on its slow path for every text that is not ASCII.
 _EDGE = r"""[ !"(),.:;?«»“”„،؛؟་༌།༎]"""
-_CONFIRMING = 2
+_STRONG = 3
+
+
+@dataclass(frozen=True)
+class WordList:
+    """Regexes of what is peculiar to a language in its cluster, and of what only leans its way."""
+
+    strong: str
+    weak: str
+    against: int
+
+    def score(self, text: pl.Expr) -> pl.Expr:
+        strong = _STRONG * text.str.count_matches(self.strong)
+        return strong + text.str.count_matches(self.weak) if self.weak else strong
 
 
 @dataclass(frozen=True)
 class Cluster:
-    """Languages that general models confuse, with a regex of what is peculiar to each."""
+    """Languages that general models confuse."""
 
-    patterns: dict[str, str]
-    against: dict[str, int]
+    lists: dict[str, WordList]
 
     def decide(self, texts: pl.Series, answers: pl.Series) -> pl.Series:
-        """The language whose list finds most. The answer so far stands if none finds more."""
-        counts = {tag: pl.col("text").str.count_matches(p) for tag, p in self.patterns.items()}
-        frame = pl.DataFrame({"text": texts, "answer": answers}).select("answer", **counts)
-        most = pl.max_horizontal(*counts)
-        leaders = [pl.when(pl.col(tag) == most).then(pl.lit(tag)) for tag in counts]
+        """The language that scores most. The answer so far stands if none scores more."""
+        frame = self._scores(texts).with_columns(answer=answers)
+        most = pl.max_horizontal(*self.lists)
+        leaders = [pl.when(pl.col(tag) == most).then(pl.lit(tag)) for tag in self.lists]
         standing = [pl.when(leader == pl.col("answer")).then(leader) for leader in leaders]
         return frame.select(pl.coalesce(*standing, *leaders)).to_series()
 
     def contradicts(self, texts: pl.Series, tag: str) -> pl.Series:
-        """Whether another list finds much in each text, and the language's own next to nothing."""
-        rivals = "|".join(pattern for other, pattern in self.patterns.items() if other != tag)
-        found = texts.str.count_matches(rivals)
-        verdicts = found >= self.against[tag]
+        """Whether another language scores far more than this one, and not by weak words alone."""
+        rivals = [other for other in self.lists if other != tag]
+        verdicts = texts.str.contains("|".join(self.lists[other].strong for other in rivals))
         if len(rows := verdicts.arg_true()):
-            own = texts.gather(rows).str.count_matches(self.patterns[tag])
-            verdicts.scatter(rows, found.gather(rows) >= self.against[tag] + 4 * own)
+            lead = pl.max_horizontal(rivals) >= self.lists[tag].against + 2 * pl.col(tag)
+            verdicts.scatter(rows, self._scores(texts.gather(rows)).select(lead).to_series())
         return verdicts
+
+    def _scores(self, texts: pl.Series) -> pl.DataFrame:
+        scores = {tag: words.score(pl.col("text")) for tag, words in self.lists.items()}
+        return texts.to_frame("text").select(**scores)
 
 
 @cache
 def clusters() -> tuple[Cluster, ...]:
     return tuple(
-        Cluster(
-            {
-                tag: _pattern(row.get("words", ""), row.get("marks", ""))
-                for tag, row in rows.items()
-            },
-            {tag: row["against"] for tag, row in rows.items()},
-        )
+        Cluster({tag: _word_list(**row) for tag, row in rows.items()})
         for rows in table("words")["cluster"]
     )
 
@@ -61,11 +69,17 @@ def kin(tag: str) -> frozenset[str]:
 
 
 def confirmed(texts: pl.Series, tag: str) -> pl.Series:
-    """Whether each text holds enough of a language's commonest words to be in it."""
+    """Whether each text holds two of a language's commonest words."""
     if not (words := table("words")["common"].get(tag)):
         return pl.repeat(False, len(texts), eager=True)
     word = f"(?:{'|'.join(words.split())})"
-    return texts.str.contains(f"(?:^| ){word}" + f" (?:.* )?{word}" * (_CONFIRMING - 1) + _EDGE)
+    return texts.str.contains(f"(?:^| ){word} (?:.* )?{word}{_EDGE}")
+
+
+def _word_list(
+    against: int, words: str = "", marks: str = "", weak_words: str = "", weak_marks: str = ""
+) -> WordList:
+    return WordList(_pattern(words, marks), _pattern(weak_words, weak_marks), against)
 
 
 def _pattern(words: str, marks: str) -> str:
