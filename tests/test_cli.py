@@ -4,7 +4,7 @@ import sys
 
 import polars as pl
 import pytest
-from support import write
+from support import ANSWERS, write
 
 import bitextile
 
@@ -57,3 +57,28 @@ def test_an_id_depends_on_neither_the_order_nor_the_spelling_of_languages():
     other = bitextile.filter(pairs["en", "zh"], ("eng", "zh-CN")).kept
     assert one["id"].item() == other["id"].item()
     assert other["src_lang", "tgt_lang"].rows() == [("eng", "zh-CN")]
+
+
+def test_a_compressed_output_reads_back(cli, tmp_path):
+    write(tmp_path / "in.tsv", GOOD, BAD)
+    cli(*FILTER, "-o", "kept.jsonl.gz")
+    again = bitextile.filter("kept.jsonl.gz", ("en", "zh"), rules_only=True).kept
+    assert again["tgt", "src"].rows() == [tuple(GOOD.split("\t"))]
+
+
+def test_identify_prints_a_code_for_every_line(cli, tmp_path):
+    write(tmp_path / "in.txt", "오늘은 비가 온다.", "", "佢哋喺度食緊飯。", "བཀྲ་ཤིས་བདེ་ལེགས།")
+    assert cli("identify", "in.txt")[:2] == (0, "ko\nund\nyue\nbo\n")
+
+
+def test_a_trained_specialist_decides_between_its_languages(cli, tmp_path):
+    write(tmp_path / "zh.txt", *(f"{text}吗" for text in ANSWERS["zh"]))
+    write(tmp_path / "wuu.txt", *(f"侬晓得{text}伐" for text in ANSWERS["zh"]))
+    write(tmp_path / "in.txt", "侬晓得今天下雨伐")
+    assert (
+        cli(
+            "train-identifier", "zh.txt", "wuu.txt", "--lang", "zh", "--lang", "wuu", "-o", "m.bin"
+        )[0]
+        == 0
+    )
+    assert cli("identify", "in.txt", "--specialist", "m.bin")[1] == "wuu\n"

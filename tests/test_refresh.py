@@ -199,3 +199,42 @@ def test_the_embedded_server_ends_when_its_refresh_is_killed(example):
     while servers_of(example) == servers:
         assert time.monotonic() < deadline
         time.sleep(0.1)
+
+
+def test_text_of_no_declared_language_is_sorted(example):
+    zh, ko = "博物馆下个月举办古代乐器展览。", "박물관은 다음 달에 고대 악기 전시회를 연다."
+    write(example / "mixed.txt", ko, "Музей откроет выставку в следующем месяце.", zh)
+    configure(example, "[[text]]", 'path = "mixed.txt"')
+    bitextile.refresh(example)
+    found = published(example).filter(source="mixed.txt:3 + mixed.txt:1")
+    assert found["src", "tgt"].rows() == [(zh, ko)]
+    assert published(example, "rejected/und/*")["source", "reasons"].rows() == [
+        ("mixed.txt:2", ["language"])
+    ]
+
+
+def test_a_trusted_source_is_flagged_and_not_dropped(example):
+    write(example / "sure.tsv", "死亡15人。\t51 people died.", "你好。\t")
+    configure(example, "[[bitext]]", 'path = "sure.tsv"', 'langs = ["zh", "en"]', "trusted = true")
+    bitextile.refresh(example)
+    kept = published(example).filter(pl.col("source").str.starts_with("sure"))
+    assert kept["source"].to_list() == ["sure.tsv:1"]
+    assert "numbers" in kept["reasons"].item()
+
+
+def test_traditional_mongolian_is_not_mined_and_the_rules_decide_its_pairs(server, cli, tmp_path):
+    mongolian = "ᠪᠢ ᠰᠤᠷᠭᠠᠭᠤᠯᠢ\u202fᠳᠤ ᠶᠠᠪᠤᠨ\u180eᠠ᠃"
+    write(tmp_path / "a.txt", mongolian)
+    write(tmp_path / "a.tsv", f"{mongolian}\t我去学校。", "᠑᠕ ᠬᠦᠮᠦᠨ᠃\t51人。")
+    write(tmp_path / "bitextile.toml", 'languages = ["mn-Mong", "zh"]')
+    configure(tmp_path, "[[text]]", 'path = "a.txt"', 'lang = "mn-Mong"')
+    configure(tmp_path, "[[bitext]]", 'path = "a.tsv"', 'langs = ["mn-Mong", "zh"]')
+    assert "mn-Mong is not mined" in cli("refresh")[2]
+    assert published(tmp_path)["src", "similarity", "quality"].rows() == [(mongolian, None, None)]
+
+
+def test_a_bad_file_stops_the_run_before_anything_is_published(example):
+    (example / "memory/zh-en.tsv").write_bytes("你好。\tHello.\n".encode("gb18030"))
+    with pytest.raises(bitextile.InputError, match=r"(?s)zh-en\.tsv.*encoding"):
+        bitextile.refresh(example)
+    assert [manifest.version for manifest in bitextile.versions(example)] == ["v0001"]

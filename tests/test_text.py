@@ -29,6 +29,7 @@ def key_of(text):
     [
         ("en", "\ufeff  a\tb\u00a0c\r\u2028d\x85e\x0cf\r", "a b c d e f"),
         ("en", "co\xadop\u200ber\x00ate\u200e", "cooperate"),
+        ("en", "\x1b[32mgreen\x1b[0m", "green"),
         ("fr", "e\u0301te\u0301", "été"),
         ("ug", "ﻣﻪﻛﺘﻪﭖ", "مەكتەپ"),
         ("ar", "ﻟﻪ", "له"),

@@ -1,10 +1,11 @@
 """The command line: parse, call, print. Commands import what they need, so that help is quick."""
 
+import io
 import sys
 
 import typer
 
-from bitextile.cli import files, workspace
+from bitextile.cli import files, text, workspace
 from bitextile.errors import InputError
 
 app = typer.Typer(
@@ -14,12 +15,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for panel, module in (("In a workspace", workspace), ("On files", files)):
+for panel, module in (("In a workspace", workspace), ("On files", files), ("On text", text)):
     for command in module.COMMANDS:
         app.command(rich_help_panel=panel)(command)
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="bitextile")
     except InputError as error:

@@ -1,22 +1,32 @@
 """Commands on files. Each line is one sentence."""
 
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from bitextile.cli.arguments import Config, Encoder, Encoding, Lang, Langs, Output, PairFiles
+from bitextile.cli.arguments import (
+    Columns,
+    Config,
+    Encoder,
+    Encoding,
+    Lang,
+    Langs,
+    Output,
+    PairFiles,
+    TextFile,
+    job_with,
+)
 from bitextile.cli.printing import counted, note
 from bitextile.errors import InputError
 
 if TYPE_CHECKING:
-    from bitextile.pipeline.files import Job, Pairs
+    from bitextile.pipeline.files import Pairs
     from bitextile.schemas.manifest import Counts
 
 
 def embed(
-    file: Annotated[Path, Argument(metavar="FILE", help="A sentence on each line.")],
+    file: TextFile,
     lang: Lang,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="A .npy file.")],
     encoder: Encoder = None,
@@ -27,7 +37,7 @@ def embed(
     from bitextile.pipeline.outputs import check_outputs, write_vectors
 
     check_outputs([file], [output], kinds=[".npy"])
-    with _job(config, encoder=encoder, encoding=encoding) as job:
+    with job_with(config, encoder=encoder, encoding=encoding) as job:
         vectors = job.embed(file, lang)
     write_vectors(output, vectors)
     note(f"Wrote {counted(len(vectors), 'vector')} to {output}.")
@@ -46,7 +56,7 @@ def mine(
     from bitextile.pipeline.outputs import check_outputs, write_pairs
 
     check_outputs([a, b], [output])
-    with _job(config, encoder=encoder, encoding=encoding) as job:
+    with job_with(config, encoder=encoder, encoding=encoding) as job:
         _report(write_pairs(job.mine(a, b, langs), output), "mined pair", output)
 
 
@@ -58,6 +68,7 @@ def filter(
         Path | None, Option(metavar="FILE", help="Write the rest here, with their reasons.")
     ] = None,
     rules_only: Annotated[bool, Option("--rules-only", help="Load no neural model.")] = False,
+    columns: Columns = None,
     encoding: Encoding = None,
     config: Config = None,
 ) -> None:
@@ -65,17 +76,8 @@ def filter(
     from bitextile.pipeline.outputs import check_outputs, write_pairs
 
     check_outputs(pairs, [output, rejected] if rejected else [output])
-    with _job(config, encoding=encoding) as job:
+    with job_with(config, encoding=encoding, columns=columns) as job:
         _report(write_pairs(job.filter(_pairs(pairs), langs), output, rejected), "pair", output)
-
-
-def _job(config: Path | None, **flags: object) -> AbstractContextManager["Job"]:
-    from bitextile.pipeline.api import job
-    from bitextile.pipeline.config import shared_options
-
-    options = shared_options(config) if config else {}
-    options |= {name: value for name, value in flags.items() if value is not None}
-    return job(options, config or "options")
 
 
 def _pairs(files: list[Path]) -> "Pairs":

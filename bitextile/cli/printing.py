@@ -21,3 +21,8 @@ def note(message: str) -> None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def lines(batches: Iterable[Iterable[str]]) -> None:
+    for batch in batches:
+        sys.stdout.write("".join(f"{line}\n" for line in batch))

@@ -56,9 +56,8 @@ def refresh(folder: Folder = Path()) -> None:
 
     workspace = Workspace(folder)
     workspace.check()  # Prefect takes seconds to import, and a mistake should not wait for it.
-    for lang in workspace.texts:
-        if not lang.encoded:
-            note(f"{lang} is not mined: the encoder cannot read its script.")
+    for lang in workspace.unreadable:
+        note(f"{lang} is not mined: the encoder cannot read its script.")
     note(f"Refreshing {workspace.root.resolve()}")
     result = bitextile.refresh(folder)
     if result.published:

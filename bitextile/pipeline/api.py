@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from bitextile.formats.rows import ReadOptions
 from bitextile.pipeline.config import Settings, validated
 from bitextile.pipeline.files import Job, Pairs, Texts
+from bitextile.pipeline.tools import Tools
 from bitextile.pipeline.workspace import Workspace
 from bitextile.schemas.manifest import Manifest
 from bitextile.schemas.tables import PAIRS, PASSED, conform
@@ -36,11 +37,19 @@ def mine(a: Texts, b: Texts, langs: Sequence[str], **options: Any) -> pl.DataFra
         return conform(pl.concat(work.mine(a, b, langs)).filter(PASSED), PAIRS)
 
 
-def filter(pairs: Pairs, langs: Sequence[str], **options: Any) -> Filtered:
+def filter(
+    pairs: Pairs, langs: Sequence[str], *, rules_only: bool = False, **options: Any
+) -> Filtered:
     """The pairs that pass every check, and the rest with their reasons."""
     with job(options) as work:
         rows = conform(pl.concat(work.filter(pairs, langs)), PAIRS)
     return Filtered(rows.filter(PASSED), rows.filter(~PASSED))
+
+
+def identify(texts: Texts, **options: Any) -> pl.Series:
+    """The code of each sentence's language, or "und"."""
+    with job(options) as work:
+        return pl.concat(work.identify(texts)).alias("lang")
 
 
 def versions(folder: str | Path = ".") -> list[Manifest]:
@@ -50,9 +59,11 @@ def versions(folder: str | Path = ".") -> list[Manifest]:
 
 
 @contextmanager
-def job(options: dict[str, Any], where: object = "options") -> Iterator[Job]:
+def job(options: dict[str, Any], file: Path | None = None) -> Iterator[Job]:
+    """A job with some options, which may have come from a `file`."""
     reading = {name: options[name] for name in options.keys() & ReadOptions.model_fields}
-    settings = {name: value for name, value in options.items() if name not in reading}
-    checked = validated(Settings, settings, where), validated(ReadOptions, reading, where)
+    shared = {name: value for name, value in options.items() if name not in reading}
+    settings = validated(Settings, shared, file or "options")
     with TemporaryDirectory(prefix="bitextile-") as folder:
-        yield Job(*checked, Cache(Path(folder)))
+        tools = Tools(settings, Cache(Path(folder)), file.parent if file else Path())
+        yield Job(tools, validated(ReadOptions, reading, file or "options"))

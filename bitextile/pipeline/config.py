@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions
 from bitextile.models.encoder import LABSE
+from bitextile.models.identify import IdentifyOptions
 from bitextile.options import Options
 from bitextile.tasks.mine.decide import MiningOptions
 from bitextile.tasks.mine.plan import PlanOptions
@@ -29,7 +30,8 @@ class Source(ReadOptions):
 
 class TextSource(Source):
     path: str
-    lang: str
+    lang: str | None = None
+    """Without it, each line goes to the language that it is identified as."""
 
 
 class BitextSource(Source):
@@ -58,6 +60,7 @@ class Settings(Options):
     encoder: str = LABSE
     mining: MiningOptions = MiningOptions()
     rules: RuleOptions = RuleOptions()
+    identify: IdentifyOptions = IdentifyOptions()
     language: dict[str, Traits] = {}
 
 

@@ -1,5 +1,6 @@
 """What a refresh would mine, and about how long it would take."""
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,12 +28,13 @@ def plan(folder: str | Path = ".") -> Plan:
     """The directions of a workspace, and their cost on this machine with an empty cache."""
     workspace = Workspace(folder)
     workspace.check()
-    lines, size = dict.fromkeys(workspace.texts, 0), dict.fromkeys(workspace.texts, 0)
-    for lang, inputs in workspace.texts.items():
-        for found in inputs:
-            for rows in formats.read(found.paths, found.langs, found.options):
-                lines[lang] += len(rows)
-                size[lang] += int(rows["text"].str.len_bytes().sum())
+    lines, size = Counter[Language](), Counter[Language]()
+    for found in dict.fromkeys(found for inputs in workspace.texts.values() for found in inputs):
+        sharing = found.langs or workspace.languages  # A mixed file is taken to be evenly mixed.
+        for rows in formats.read(found.paths, found.langs, found.options):
+            for lang in sharing:
+                lines[lang] += len(rows) // len(sharing)
+                size[lang] += int(rows["text"].str.len_bytes().sum()) // len(sharing)
 
     from bitextile.models.linear import fastest_path, operations_per_second
 
@@ -41,7 +43,7 @@ def plan(folder: str | Path = ".") -> Plan:
     comparisons = sum(lines[a] * lines[b] for a, b in workspace.mined)
     return Plan(
         workspace.directions,
-        lines,
+        {lang: lines[lang] for lang in workspace.languages if lang in workspace.texts},
         tokens * _OPERATIONS_PER_TOKEN / speed,
         comparisons * _OPERATIONS_PER_COMPARISON / speed,
     )

@@ -11,19 +11,21 @@ from numpy.typing import NDArray
 
 from bitextile import formats
 from bitextile.errors import InputError
+from bitextile.formats.atomic import atomically
 from bitextile.formats.rows import ReadOptions, schema, text_columns
 from bitextile.models import encoder
+from bitextile.models.identify import train_specialist
 from bitextile.pipeline import checking, mining, reading
-from bitextile.pipeline.config import Settings
 from bitextile.pipeline.inputs import Input
-from bitextile.pipeline.vectors import Vectors
+from bitextile.pipeline.tools import Tools
 from bitextile.progress import progress
 from bitextile.schemas.frames import rebatched
-from bitextile.storage.cache import Cache, Shards
+from bitextile.storage.cache import Shards
 from bitextile.tasks.prepare.pairs import clean_pairs
 from bitextile.tasks.prepare.sentences import prepare_sentences
+from bitextile.tasks.prepare.sorting import identified
 from bitextile.text.cleaning import clean
-from bitextile.text.languages import Language, LanguagePair, distinct
+from bitextile.text.languages import Language, LanguagePair, distinct, language
 
 File = str | os.PathLike[str]
 Texts = File | Sequence[str] | pl.Series
@@ -36,42 +38,37 @@ Pairs = File | tuple[File, File] | pl.DataFrame
 class Job:
     """The options of one call, and a cache that lasts as long."""
 
-    settings: Settings
+    tools: Tools
     reading: ReadOptions
-    cache: Cache
 
     def embed(self, texts: Texts, code: str) -> NDArray[np.float32]:
         """One unit vector for each row."""
         (lang,) = self._encoded([code])
-        rows = pl.concat(self._open(texts, (lang,), "texts")[1])
-        cleaned = clean(rows["text"], lang)
+        cleaned = pl.concat(self.cleaned(texts, code)[1])
         unique = cleaned.unique().sort()
         with progress(f"Embedding {lang}", len(unique)) as advance:
-            vectors = encoder.load(self.settings.encoder).encode(unique.to_list(), advance)
+            vectors = encoder.load(self.tools.vectors.model).encode(unique.to_list(), advance)
         return vectors[unique.search_sorted(cleaned).to_numpy()]
 
     def mine(self, a: Texts, b: Texts, codes: Sequence[str]) -> Iterator[pl.DataFrame]:
         """Mined pairs, with their reasons."""
         langs = _pair(self._encoded(codes))
         sides = self.sentences(a, langs[0], "a"), self.sentences(b, langs[1], "b")
-        vectors = Vectors(self.cache, self.settings.encoder)
         for lang, sentences in zip(langs, sides, strict=True):
-            mining.embed_sentences(vectors, lang, sentences)
-        options = self.settings.mining
-        mined = mining.mine_pairs(self.cache, vectors, langs, sides, options)
-        return self._checked(mined, langs)
+            mining.embed_sentences(self.tools.vectors, lang, sentences)
+        return self._checked(mining.mine_pairs(self.tools, langs, sides), langs)
 
     def sentences(self, texts: Texts, lang: Language, name: str) -> Shards:
         """Clean, deduplicated sentences. Rows that come from no file have `name` as their source."""
         found, frames = self._open(texts, (lang,), name)
-        lines = self.cache.step(
+        lines = self.tools.cache.step(
             "lines", 1, name, lambda: (prepare_sentences(f, lang, split=False) for f in frames)
         )
-        return reading.gather_sentences(self.cache, lang, [(found, lines)])
+        return reading.gather_sentences(self.tools, lang, [(found, lines)])
 
     def filter(self, pairs: Pairs, codes: Sequence[str]) -> Iterator[pl.DataFrame]:
         """Every row in order, with its reasons."""
-        langs = _pair(distinct(codes, self.settings.language))
+        langs = _pair(distinct(codes, self.tools.settings.language))
         found, frames = self._open(pairs, langs, "pairs")
         cleaned = (clean_pairs(rows, langs) for rows in frames)
         return self._checked(reading.given(cleaned, langs, found), langs)
@@ -79,12 +76,31 @@ class Job:
     def _checked(
         self, drafts: Iterable[pl.DataFrame], langs: LanguagePair
     ) -> Iterator[pl.DataFrame]:
-        return checking.deduplicated(
-            checking.ruled(self.cache, None, drafts, langs, self.settings.rules)
-        )
+        ruled = checking.ruled(self.tools, None, drafts, langs)
+        return checking.deduplicated(self.tools, ruled, langs)
+
+    def identify(self, texts: Texts) -> Iterator[pl.Series]:
+        """The language of each row."""
+        frames = self._open(texts, (), "texts")[1]
+        return (identified(self.tools.rules.identifier, rows)["tag"] for rows in frames)
+
+    def train_identifier(self, labelled: Sequence[tuple[Texts, str]], output: Path) -> float:
+        """Train a specialist on texts of known languages, and return its accuracy."""
+        examples: dict[str, list[str]] = {}
+        for texts, code in labelled:
+            lang, batches = self.cleaned(texts, code)
+            examples.setdefault(lang.tag, []).extend(text for batch in batches for text in batch)
+        with atomically(output) as draft:
+            return train_specialist(examples, draft)
+
+    def cleaned(self, texts: Texts, code: str) -> tuple[Language, Iterator[pl.Series]]:
+        """A language, and each row's clean text."""
+        lang = language(code, self.tools.settings.language)
+        frames = self._open(texts, (lang,), "texts")[1]
+        return lang, (clean(rows["text"], lang) for rows in frames)
 
     def _encoded(self, codes: Sequence[str]) -> list[Language]:
-        langs = distinct(codes, self.settings.language)
+        langs = distinct(codes, self.tools.settings.language)
         for lang in langs:
             if not lang.encoded:
                 raise InputError(

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from bitextile.pipeline.tools import Tools
 from bitextile.pipeline.vectors import Vectors, unit
 from bitextile.progress import progress
 from bitextile.schemas.frames import rebatched
@@ -13,7 +14,7 @@ from bitextile.schemas.tables import PASSED, conform
 from bitextile.storage.cache import Cache, Shards
 from bitextile.tasks.mine import margin
 from bitextile.tasks.mine.centring import Floats, centre, offsets
-from bitextile.tasks.mine.decide import MiningOptions, accepted, with_probabilities
+from bitextile.tasks.mine.decide import accepted, with_probabilities
 from bitextile.tasks.mine.spans import Sentences, Sides, grown, with_mismatch
 from bitextile.tasks.prepare.pairs import join_sides, prepare_pairs
 from bitextile.text.languages import Language, LanguagePair, pair_name
@@ -26,15 +27,10 @@ def embed_sentences(vectors: Vectors, lang: Language, sentences: Shards) -> None
     vectors.fill(usable, _usable(sentences, "hash"), f"Embedding {lang}")
 
 
-def mine_pairs(
-    cache: Cache,
-    vectors: Vectors,
-    langs: LanguagePair,
-    sentences: tuple[Shards, Shards],
-    options: MiningOptions,
-) -> Shards:
+def mine_pairs(tools: Tools, langs: LanguagePair, sentences: tuple[Shards, Shards]) -> Shards:
     """The accepted pairs of two languages whose sentences are embedded."""
-    found = find_candidates(cache, vectors, langs, sentences)
+    cache, options = tools.cache, tools.settings.mining
+    found = find_candidates(cache, tools.vectors, langs, sentences)
 
     def compute() -> Iterator[pl.DataFrame]:
         sides = _sides(sentences)

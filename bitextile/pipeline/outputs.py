@@ -24,7 +24,8 @@ def check_outputs(
             raise InputError(f"{path} is not a file. Check its name.")
     taken = {path.resolve() for path in inputs}
     for path in outputs:
-        if path.suffix.lower() not in kinds or path.is_dir():
+        kind = formats.kind(path) if kinds is formats.WRITERS else path.suffix
+        if kind not in kinds or path.is_dir():
             raise InputError(
                 f"{path} cannot be written. Name a file that ends in {', '.join(kinds)}."
             )

@@ -60,7 +60,9 @@ def split(workspace: Workspace, checked: Checked, holdouts: list[Shards]) -> Sha
 
     newest = workspace.versions.newest()
     keys = [shards.key for shards in (*checked.values(), *holdouts)]
-    return workspace.cache.step("splits", 1, (keys, newest and newest.checksums, options), compute)
+    return workspace.tools.cache.step(
+        "splits", 1, (keys, newest and newest.checksums, options), compute
+    )
 
 
 def publish(
@@ -132,7 +134,7 @@ def _inputs(workspace: Workspace) -> Iterator[InputFile]:
         "holdout": [workspace.holdouts],
     }
     for role, groups in roles.items():
-        for found in (found for group in groups for found in group):
+        for found in dict.fromkeys(found for group in groups for found in group):
             for name, sha256 in zip(found.names, found.digests, strict=True):
                 langs = [lang.code for lang in found.langs]
                 declared = {"domain": found.domain, "licence": found.licence}
@@ -142,7 +144,7 @@ def _inputs(workspace: Workspace) -> Iterator[InputFile]:
 def _models(workspace: Workspace) -> dict[str, Model]:
     if not workspace.mined:
         return {}
-    identity = workspace.vectors.identity
+    identity = workspace.tools.vectors.identity
     name, path = workspace.config.encoder, identity.numeric_path
     return {"encoder": Model(name=name, revision=identity.revision, numeric_path=path)}
 

@@ -1,6 +1,7 @@
 """From inputs to cached sentences and given pairs, each with its file and line."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 import polars as pl
 
@@ -8,12 +9,14 @@ from bitextile import formats
 from bitextile.errors import InputError
 from bitextile.formats.rows import text_columns
 from bitextile.pipeline.inputs import Input
-from bitextile.schemas.frames import beside, rebatched
-from bitextile.schemas.tables import PASSED, with_reasons
+from bitextile.pipeline.tools import Tools
+from bitextile.schemas.frames import rebatched
+from bitextile.schemas.tables import PASSED, flagged
 from bitextile.storage.cache import Cache, Shards
 from bitextile.tasks.prepare.duplicates import duplicate_sentences
 from bitextile.tasks.prepare.pairs import clean_pairs, prepare_pairs
 from bitextile.tasks.prepare.sentences import prepare_sentences
+from bitextile.tasks.prepare.sorting import identified, in_language
 from bitextile.tasks.split.members import text_members
 from bitextile.text.cleaning import clean
 from bitextile.text.hashing import file_digest
@@ -21,31 +24,42 @@ from bitextile.text.keys import key
 from bitextile.text.languages import Language, LanguagePair
 
 
-def read_text(cache: Cache, lang: Language, inputs: Sequence[Input]) -> Shards:
-    """A language's sentences from all its files."""
-    files = [
-        _read(cache, "lines", found, lambda rows: prepare_sentences(rows, lang, split=True))
-        for found in inputs
-    ]
-    return gather_sentences(cache, lang, list(zip(inputs, files, strict=True)))
+def read_text(
+    tools: Tools, lang: Language, inputs: Sequence[Input], among: Sequence[Language]
+) -> Shards:
+    """A language's sentences from all its files. Mixed files are sorted `among` some languages."""
+
+    def prepare(rows: pl.DataFrame) -> pl.DataFrame:
+        return prepare_sentences(rows, lang, split=True)
+
+    def lines(found: Input) -> Shards:
+        if found.langs:
+            return _read(tools.cache, "lines", found, prepare)
+        identifier = tools.rules.identifier
+        mixed = _read(
+            tools.cache, "mixed", found, partial(identified, identifier), identifier.revision
+        )
+        own = (prepare(in_language(rows, lang, among)) for rows in mixed)
+        return tools.cache.step("sorted", 1, (mixed.key, lang, among), lambda: own)
+
+    return gather_sentences(tools, lang, [(found, lines(found)) for found in inputs])
 
 
-def gather_sentences(cache: Cache, lang: Language, files: list[tuple[Input, Shards]]) -> Shards:
-    """Prepared sentences with their provenance, all but the first of each rejected as duplicates."""
+def gather_sentences(tools: Tools, lang: Language, files: list[tuple[Input, Shards]]) -> Shards:
+    """Prepared sentences with their provenance, and the reasons of the rules and of repeats."""
 
-    def labelled() -> Iterator[pl.DataFrame]:
-        for found, shards in files:
-            yield from (
-                _labelled(rows, found).with_columns(lang=pl.lit(lang.code)) for rows in shards
-            )
+    def checked() -> Iterator[pl.DataFrame]:
+        labelled = (_labelled(rows, found) for found, shards in files for rows in shards)
+        for rows in rebatched(labelled):
+            yield tools.rules.on_sentences(rows.with_columns(lang=pl.lit(lang.code)), lang)
 
     def deduplicated() -> Iterator[pl.DataFrame]:
-        keys = sum((shards for _, shards in files), Shards()).columns("key", PASSED.alias("usable"))
-        for rows in beside(rebatched(labelled()), duplicate_sentences(keys)):
-            yield with_reasons(rows, {"duplicate": pl.col("duplicate")}).drop("duplicate")
+        keys = sentences.columns("key", PASSED.alias("usable"))
+        return flagged(sentences, duplicate_sentences(keys))
 
-    inputs = lang.code, [(shards.key, _labels(found)) for found, shards in files]
-    return cache.step("sentences", 1, inputs, deduplicated)
+    inputs = tools.rules.key((lang,)), [(shards.key, _labels(found)) for found, shards in files]
+    sentences = tools.cache.step("sentence-rules", 1, inputs, checked)
+    return tools.cache.step("sentences", 1, sentences.key, deduplicated)
 
 
 def read_bitext(cache: Cache, langs: LanguagePair, found: Input) -> Shards:
@@ -85,7 +99,11 @@ def given(
 
 
 def _read(
-    cache: Cache, step: str, found: Input, prepare: Callable[[pl.DataFrame], pl.DataFrame]
+    cache: Cache,
+    step: str,
+    found: Input,
+    prepare: Callable[[pl.DataFrame], pl.DataFrame],
+    model: str = "",
 ) -> Shards:
     def compute() -> Iterator[pl.DataFrame]:
         yield from map(prepare, formats.read(found.paths, found.langs, found.options))
@@ -93,7 +111,7 @@ def _read(
             raise InputError(f"{found.paths[0]} changed while it was being read. Run again.")
 
     kinds = [path.suffixes for path in found.paths]
-    return cache.step(step, 1, (found.digests, kinds, found.langs, found.options), compute)
+    return cache.step(step, 1, (found.digests, kinds, found.langs, found.options, model), compute)
 
 
 def _labels(found: Input) -> object:

@@ -8,38 +8,40 @@ from bitextile.text.languages import Language, LanguagePair
 
 def read_text(workspace: Workspace, lang: Language) -> Shards:
     """Read, clean, split and deduplicate one language's text."""
-    return reading.read_text(workspace.cache, lang, workspace.texts[lang])
+    return reading.read_text(workspace.tools, lang, workspace.texts[lang], workspace.languages)
 
 
 def read_bitext(workspace: Workspace, langs: LanguagePair) -> list[Shards]:
     """Read and clean one language pair's given files."""
     return [
-        reading.read_bitext(workspace.cache, langs, found) for found in workspace.bitexts[langs]
+        reading.read_bitext(workspace.tools.cache, langs, found)
+        for found in workspace.bitexts[langs]
     ]
 
 
 def read_holdouts(workspace: Workspace) -> list[Shards]:
     """Read the sentences that must never reach training."""
-    return [reading.read_holdout(workspace.cache, found) for found in workspace.holdouts]
+    return [reading.read_holdout(workspace.tools.cache, found) for found in workspace.holdouts]
 
 
 def embed(workspace: Workspace, lang: Language, sentences: Shards) -> Shards:
     """Encode the sentences that have no vector yet."""
-    mining.embed_sentences(workspace.vectors, lang, sentences)
+    mining.embed_sentences(workspace.tools.vectors, lang, sentences)
     return sentences
 
 
 def mine(workspace: Workspace, langs: LanguagePair, src: Shards, tgt: Shards) -> Shards:
     """Find the translations between two languages' sentences."""
-    cache, options = workspace.cache, workspace.config.mining
-    return mining.mine_pairs(cache, workspace.vectors, langs, (src, tgt), options)
+    return mining.mine_pairs(workspace.tools, langs, (src, tgt))
 
 
 def check(
     workspace: Workspace, langs: LanguagePair, given: list[Shards], mined: Shards | None
 ) -> Shards:
     """Give one language pair's pairs their reasons."""
-    cache, options = workspace.cache, workspace.config.rules
+    tools = workspace.tools
     drafts = [*given, mined] if mined else given
-    pairs = sum((checking.ruled(cache, d.key, d, langs, options) for d in drafts), Shards())
-    return cache.step("checked", 1, pairs.key, lambda: checking.deduplicated(pairs))
+    pairs = sum((checking.ruled(tools, draft.key, draft, langs) for draft in drafts), Shards())
+    return tools.cache.step(
+        "checked", 1, pairs.key, lambda: checking.deduplicated(tools, pairs, langs)
+    )

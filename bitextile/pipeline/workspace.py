@@ -10,11 +10,18 @@ from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions
 from bitextile.pipeline.config import FILE, BitextSource, Config, Source, read_toml, validated
 from bitextile.pipeline.inputs import Input, matches
-from bitextile.pipeline.vectors import Vectors
+from bitextile.pipeline.tools import Tools
 from bitextile.storage.cache import Cache
 from bitextile.storage.versions import Versions
 from bitextile.tasks.mine.plan import Direction, plan
-from bitextile.text.languages import Language, LanguagePair, canonical, distinct, language
+from bitextile.text.languages import (
+    UNDETERMINED,
+    Language,
+    LanguagePair,
+    canonical,
+    distinct,
+    language,
+)
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -28,7 +35,6 @@ class Workspace:
                 f"There is no {FILE} in {self.root.resolve()}.\n"
                 "Name a workspace with -C, or make one with: bitextile init DIR"
             )
-        self.cache = Cache(self.root / "cache")
         self.versions = Versions(self.root / "corpus")
 
     @cached_property
@@ -40,15 +46,22 @@ class Workspace:
         return distinct(self.config.languages, self.config.language)
 
     @cached_property
-    def vectors(self) -> Vectors:
-        local = self.root / self.config.encoder
-        return Vectors(self.cache, str(local) if local.is_dir() else self.config.encoder)
+    def tools(self) -> Tools:
+        return Tools(self.config, Cache(self.root / "cache"), self.root)
 
     @cached_property
     def texts(self) -> dict[Language, list[Input]]:
-        """The monolingual files of each language that has any."""
-        found = self._inputs((s, s.path, self._listed([s.lang])) for s in self.config.text)
-        texts = {lang: [i for i in found if lang in i.langs] for lang in self.languages}
+        """The monolingual files of each language that has any.
+
+        Files of no declared language belong to every one, and to UNDETERMINED for what is left.
+        """
+        found = self._inputs(
+            (s, s.path, self._listed([s.lang] if s.lang else [])) for s in self.config.text
+        )
+        texts = {
+            lang: [i for i in found if i.langs in ((), (lang,))]
+            for lang in (*self.languages, UNDETERMINED)
+        }
         return {lang: inputs for lang, inputs in texts.items() if inputs}
 
     @cached_property
@@ -81,6 +94,11 @@ class Workspace:
         return [direction.langs for direction in self.directions if direction.why]
 
     @property
+    def unreadable(self) -> list[Language]:
+        """The languages that have text in a script which the encoder cannot read."""
+        return [lang for lang in self.languages if lang in self.texts and not lang.encoded]
+
+    @property
     def embedded(self) -> list[Language]:
         return [lang for lang in self.texts if any(lang in langs for langs in self.mined)]
 
@@ -92,7 +110,7 @@ class Workspace:
 
     def check(self) -> None:
         """Raise what is wrong with the configuration or its paths, before any work is done."""
-        _ = self.texts, self.holdouts
+        _ = self.texts, self.bitexts, self.holdouts, self.tools.rules
         if not (self.mined or self.bitexts):
             raise InputError(
                 f"{self.file} has nothing to make pairs from.\n"

@@ -1,6 +1,7 @@
 """Streams of frames, which keep memory to the size of a shard."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 
@@ -28,3 +29,17 @@ def beside(frames: Iterable[pl.DataFrame], columns: pl.DataFrame) -> Iterator[pl
     for frame in frames:
         yield frame.hstack(columns.slice(start, len(frame)))
         start += len(frame)
+
+
+def overlapped(
+    step: Callable[[pl.DataFrame], pl.DataFrame], frames: Iterable[pl.DataFrame]
+) -> Iterator[pl.DataFrame]:
+    """Apply a step to each frame while the next is being made, since neither fills every core."""
+    with ThreadPoolExecutor(1) as pool:
+        running = None
+        for frame in frames:
+            previous, running = running, pool.submit(step, frame)
+            if previous:
+                yield previous.result()
+        if running:
+            yield running.result()

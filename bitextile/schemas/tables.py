@@ -1,8 +1,10 @@
 """The columns of each table. docs/corpus.md says what the published ones mean."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import polars as pl
+
+from bitextile.schemas.frames import beside
 
 SPLITS = ("train", "dev", "test")
 SCORES = ("margin", "similarity", "coverage", "quality", "qe")
@@ -55,7 +57,13 @@ def with_reasons(rows: pl.DataFrame, checks: Mapping[str, pl.Expr]) -> pl.DataFr
         rows = rows.with_columns(reasons=pl.lit([], pl.List(pl.String)))
     if not checks:
         return rows
-    failed = rows.select(**checks).fill_null(False)
+    failed = (
+        rows.lazy()
+        .with_columns(**checks)
+        .select(list(checks))
+        .fill_null(False)
+        .collect(engine="in-memory")
+    )
     # Few rows fail, and lists are slow to build.
     where = failed.select(pl.any_horizontal(pl.all())).to_series()
     names = pl.concat_list(pl.when(pl.col(name)).then(pl.lit(name)) for name in checks)
@@ -63,3 +71,9 @@ def with_reasons(rows: pl.DataFrame, checks: Mapping[str, pl.Expr]) -> pl.DataFr
     changed = rows["reasons"].filter(where).list.concat(added)
     order = pl.when(where).then(len(rows) + where.cum_sum() - 1).otherwise(pl.int_range(pl.len()))
     return rows.with_columns(reasons=pl.lit(pl.concat([rows["reasons"], changed])).gather(order))
+
+
+def flagged(frames: Iterable[pl.DataFrame], flags: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """Add reasons from `flags`, which has a column for each and a row for each row of the frames."""
+    for rows in beside(frames, flags):
+        yield with_reasons(rows, {name: pl.col(name) for name in flags.columns}).drop(flags.columns)

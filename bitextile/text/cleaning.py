@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache
 
 import polars as pl
@@ -15,8 +16,14 @@ _MEANINGLESS = (
     r"\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e"
     r"\u2060\u2066-\u2069\ufeff"
 )
+_COLOUR_CODE = r"\x1b\[[0-9;]*m"
 # Arabic letters stored by shape. U+FDF0 to U+FDFF are whole words and signs, and stay.
 _PRESENTATION_FORMS = (range(0xFB50, 0xFD3E), range(0xFE80, 0xFEFD))
+# Latin, Cyrillic, punctuation, kana, Han, Hangul and full-width forms, without their combining marks.
+_ALWAYS_NFC = (
+    r"\x00-\u02ff\u0400-\u0482\u048a-\u052f\u1e00-\u1eff\u2010-\u20cf\u3000-\u3029\u3041-\u3096"
+    r"\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7a3\uff00-\uffef"
+)
 
 
 def clean(texts: pl.Series, lang: Language) -> pl.Series:
@@ -24,20 +31,22 @@ def clean(texts: pl.Series, lang: Language) -> pl.Series:
     replacements = _letters() | lang.replacements
     meaningless = f"[{_MEANINGLESS}--[{lang.keeps}\u0020]]"
     legacy = "".join(map(re.escape, replacements))
-    texts = texts.fill_null("")
-    # Most text is clean already, and one search costs less than four rewrites.
-    suspect = rf"{meaningless}|[{legacy}]|[{_SPACES}--\x20]|  |^[\s\u202f]|[\s\u202f]$"
-    rows = texts.str.contains(suspect).arg_true()
-    if len(rows):
-        mended = (
-            texts.gather(rows)
-            .str.replace_many(replacements)
-            .str.replace_all(meaningless, "")
-            .str.replace_all(f"{_SPACES}+", " ")
-            .str.strip_chars()
+
+    def mended(texts: pl.Series) -> pl.Series:
+        texts = texts.str.replace_many(replacements).str.replace_all(
+            f"{_COLOUR_CODE}|{meaningless}", ""
         )
-        texts = texts.scatter(rows, mended)
-    return texts.str.normalize("NFC")
+        return texts.str.replace_all(f"{_SPACES}+", " ").str.strip_chars()
+
+    suspect = rf"{meaningless}|[{legacy}]|[{_SPACES}--\x20]|  |^\s|\s$"
+    texts = _only(texts.fill_null("").str.strip_chars_end("\r"), suspect, mended)
+    return _only(texts, f"[^{_ALWAYS_NFC}]", lambda texts: texts.str.normalize("NFC"))
+
+
+def _only(texts: pl.Series, pattern: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Change the texts that match. Most are clean, and a search costs far less than a rewrite."""
+    rows = texts.str.contains(pattern).arg_true()
+    return texts.scatter(rows, change(texts.gather(rows))) if len(rows) else texts
 
 
 @cache

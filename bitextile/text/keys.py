@@ -3,15 +3,15 @@
 Versions store these keys to carry splits forward, so a change here changes the corpus format.
 """
 
-import unicodedata
 from functools import cache
 
 import opencc
 import polars as pl
 
+from bitextile.text.folding import forms
 from bitextile.text.hashing import hashed
 
-_NOT_SPELLING = r"[[^\p{L}\p{M}\p{N}]\p{Variation_Selector}\u0640\u0307]+"
+_NOT_SPELLING = r"[[^\p{L}\p{M}\p{N}\p{Co}\ufffd]\p{Variation_Selector}\u0640\u0307]+"
 _HAN = range(0x3400, 0xA000)
 
 
@@ -45,10 +45,7 @@ def _is_zero(character: str) -> bool:
 def _variants() -> dict[str, str]:
     traditional = [chr(point) for point in _HAN]
     simplified = opencc.OpenCC("t2s").convert("\n".join(traditional)).split("\n")
-    # Circled numbers, ligatures and full-width forms.
-    blocks = (range(0x2460, 0x2474), range(0xFB00, 0xFB07), range(0xFF10, 0xFF9E))
-    wide = {chr(p): unicodedata.normalize("NFKC", chr(p)) for block in blocks for p in block}
     # What upper case or Taiwan's standard does not give back.
     others = {"ß": "ss", "ı": "i", "ς": "σ", "著": "着"}
-    variants = dict(zip(traditional, simplified, strict=True)) | wide | ascii_digits() | others
+    variants = dict(zip(traditional, simplified, strict=True)) | forms() | ascii_digits() | others
     return {old: new for old, new in variants.items() if old != new}

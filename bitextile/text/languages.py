@@ -33,17 +33,31 @@ class Traits(Options):
     letters: str = r"\p{L}"
     """The letters of its script, as the inside of a regex class."""
     words: str = "spaces"
-    """How it divides into words."""
+    """The unit that counts as its words, from words.py."""
+    spaced: bool = True
+    """Whether it writes a space between words."""
+    wide_marks: str = ""
+    """The full-width punctuation that it writes, which folding makes ASCII."""
     length_factor: float = Field(1.0, gt=0)
     """Its characters per character of English."""
-    digits: str = ""
-    """Its digits from 0 to 9, if Unicode does not count them as decimal digits."""
+    digits: dict[str, int] = {}
+    """Its digits that Unicode does not count as decimal ones."""
     magnitudes: dict[str, int] = {}
     """Words that multiply the number before them, with their powers of ten."""
+    leading_magnitudes: dict[str, int] = {}
+    """Those that come before their number."""
+    respellings: dict[str, str] = {}
+    """Regexes for its own ways of writing figures, each with the plain way."""
+    measures: str = ""
+    """A regex for units such as miles, which translators convert."""
     number_words: dict[str, int] = {}
     """Words in lower case that another language may write as figures."""
     sentence_ends: tuple[str, ...] = _SPACED_ENDS
     """Regexes with two groups: a sentence's end with any space after it, and the next one's start."""
+    final_marks: str = r".!?…。！？؟۔।॥։።។။᠃᠉:;：；"
+    """What a whole sentence ends in, as the inside of a regex class. Empty if it need not."""
+    romanisations: dict[str, str] = {}
+    """Transliterations that are mistaken for it, each with a regex that finds its marks."""
     keeps: str = ""
     """Invisible characters that have a meaning in this language and not in most."""
     replacements: dict[str, str] = {}
@@ -148,3 +162,6 @@ def distinct(codes: Sequence[str], overrides: Mapping[str, Traits] | None = None
         if a.tag == b.tag:
             raise InputError(f"{a} and {b} are the same language. Name each language once.")
     return langs
+
+
+UNDETERMINED = Language(code="und", tag="und", script="Zyyy", name="Undetermined", encoded=False)

@@ -15,12 +15,21 @@ import polars as pl
 from bitextile.text.keys import ascii_digits
 from bitextile.text.languages import Language, LanguagePair
 
-_FIGURES = r"\d+(?:[.,:/٫．：]\d+|[ ,'’\u202f٬，]\d{3})*"
+_FIGURES = r"\d+(?:[.,:/h٫．：]\d+|[ ,'’\u202f٬،，]\d{3})*"
 _AFTERNOON = r" ?p\.?m\b"
 _GROUPED = re.compile(r"(\d{1,3}(?:,\d\d)*(?:([., '])\d{3})(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
 _DECIMAL = re.compile(r"\d+(?:[.,]\d+)?")
-_CLOCK = re.compile(r"([01]?\d|2[0-4])[:.][0-5]\d")
-_SEPARATORS = {"٫": ".", "．": ".", "：": ":", "٬": ",", "，": ",", "’": "'", "\u202f": " "}
+_CLOCK = re.compile(r"([01]?\d|2[0-4])[:.h][0-5]\d")
+_SEPARATORS = {
+    "٫": ".",
+    "．": ".",
+    "：": ":",
+    "٬": ",",
+    "،": ",",
+    "，": ",",
+    "’": "'",
+    "\u202f": " ",
+}
 _LONGEST = 40  # Anything longer is a code, and is compared as it is written.
 
 
@@ -41,7 +50,12 @@ def conflicting(src: pl.Series, tgt: pl.Series, langs: LanguagePair) -> pl.Serie
     pairs = pl.DataFrame({"src": src, "tgt": tgt}).with_row_index("row")
     sides = dict(zip(("src", "tgt"), langs, strict=True))
     for side, lang in sides.items():
-        pairs = pairs.filter(pl.col(side).str.contains(rf"\d|[{lang.digits}0]{{2}}|{_tens(lang)}"))
+        pairs = pairs.filter(
+            pl.col(side).str.contains(rf"\d|[{_digits(lang)}0]{{2}}|{_tens(lang)}")
+        )
+    pairs = pairs.with_columns(
+        src=_comparable("src", "tgt", langs), tgt=_comparable("tgt", "src", langs[::-1])
+    )
     # Most pairs write their numbers alike, and never reach Python.
     figures = {side: pl.col(side).str.extract_all(_pattern(lang)) for side, lang in sides.items()}
     pairs = pairs.with_columns(a=figures["src"], b=figures["tgt"]).filter(
@@ -54,6 +68,18 @@ def conflicting(src: pl.Series, tgt: pl.Series, langs: LanguagePair) -> pl.Serie
         if _conflict((src_text, tgt_text), (a, b), langs)
     ]
     return pl.repeat(False, len(src), eager=True).scatter(rows, True)
+
+
+def _comparable(side: str, other: str, langs: tuple[Language, ...]) -> pl.Expr:
+    """A side with its figures respelled, and without the measures that the other may convert."""
+    text, (lang, other_lang) = pl.col(side), langs
+    for pattern, plain in lang.respellings.items():
+        text = text.str.replace_all(pattern, plain)
+    if not lang.measures:
+        return text
+    amounts = rf"(?:{_FIGURES} ?\S{{1,3}} ?)?{_FIGURES}[ -]?(?:{lang.measures})(?:[ -]\d+)?"
+    unconverted = pl.col(other).str.contains(other_lang.measures or "$.")
+    return pl.when(unconverted).then(text).otherwise(text.str.replace_all(amounts, ""))
 
 
 def _conflict(
@@ -90,10 +116,14 @@ def _scaled(a: Decimal, b: Decimal, langs: LanguagePair) -> bool:
     )
 
 
+def _digits(lang: Language) -> str:
+    return "".join(lang.digits)
+
+
 def _tens(lang: Language) -> str:
     """A numeral such as 十五 or 三万, in a language that has digits of its own."""
     units = "".join(lang.magnitudes)
-    return f"[{lang.digits}][{units}]|[{units}][{lang.digits}]" if lang.digits else r"\d"
+    return f"[{_digits(lang)}][{units}]|[{units}][{_digits(lang)}]" if lang.digits else r"\d"
 
 
 def _magnitude(lang: Language) -> str:
@@ -108,26 +138,32 @@ def _pattern(lang: Language) -> str:
     if lang.magnitudes:
         magnitude = rf" ?-?(?i:{_magnitude(lang)})"
         number = rf"(?:{_FIGURES}(?:{magnitude})+ ?)*{_FIGURES}(?:{magnitude})*"
-    numeral = f"|[{lang.digits}{''.join(lang.magnitudes)}]+" if lang.digits else ""
+    if lang.leading_magnitudes:
+        number = f"(?:(?:{'|'.join(lang.leading_magnitudes)})[་ ]*)?{number}"
+    numeral = f"|[{_digits(lang)}{''.join(lang.magnitudes)}]+" if lang.digits else ""
     return f"{number}(?i:{_AFTERNOON})?{numeral}"
 
 
 @cache
 def _to_ascii(lang: Language) -> dict[int, str]:
-    own = {digit: str(value) for value, digit in enumerate(lang.digits)}
+    own = {digit: str(value) for digit, value in lang.digits.items()}
     return {ord(old): new for old, new in (ascii_digits() | _SEPARATORS | own).items()}
 
 
 @lru_cache(maxsize=200_000)
 def read(written: str, lang: Language) -> Mention:
     """What one written number could mean."""
-    text = written.translate(_to_ascii(lang)).lower()
+    for word, power in lang.leading_magnitudes.items():
+        if written.startswith(word):
+            plain = read(written.removeprefix(word).lstrip("་ "), lang)
+            return Mention(plain.values | {value.scaleb(power) for value in plain.values})
+    text, afternoon = re.subn(_AFTERNOON, "", written.translate(_to_ascii(lang)).lower())
     if len(text) > _LONGEST:
         return Mention(frozenset([Decimal("".join(re.findall("[0-9]", text)) or 0)]))
     units = f"|{_magnitude(lang)}" if lang.magnitudes else ""
     tokens = re.findall(rf"{_FIGURES}{units}", text)
     if len(tokens) == 1 and tokens[0] not in lang.magnitudes:
-        values, parts = _figures(tokens[0], afternoon=bool(re.search(_AFTERNOON, text)))
+        values, parts = _figures(tokens[0], afternoon=bool(afternoon))
     else:
         values = {_total(tokens, lang, choose) for choose in (min, max)}
         # "2018 5 million" and "3만 5명" may be two numbers.
@@ -136,7 +172,8 @@ def read(written: str, lang: Language) -> Mention:
             {v for half in halves.groups() for v in read(half, lang).values} if halves else set()
         )
     # 一 and 十分 are also "a" and "very".
-    stated = any(map(str.isdecimal, written)) or (len(written) > 1 and max(values) > 10)
+    figures = any(map(str.isdecimal, written))
+    stated = any(values | parts) if figures else len(written) > 1 and max(values) > 10
     return Mention(frozenset(values), frozenset(parts), stated)
 
 
@@ -146,13 +183,15 @@ def _figures(text: str, *, afternoon: bool = False) -> tuple[set[Decimal], set[D
     parts = {Decimal(part) for part in re.findall(r"\d+", text)}
     if grouped := _GROUPED.fullmatch(text):
         values.add(Decimal(re.sub(r"\D", "", grouped[1]) + "." + (grouped[3] or "")))
+    elif " " in text:
+        values.add(Decimal(re.sub(r"\D", "", text)))
     if _DECIMAL.fullmatch(text):
         values.add(Decimal(text.replace(",", ".")))
     clock = _CLOCK.fullmatch(text)
     if values and not clock and " " not in text:
         parts = set()
     if clock or (afternoon and text.isdecimal()):
-        hour, _, minute = text.replace(":", ".").partition(".")
+        hour, _, minute = re.sub("[:h]", ".", text).partition(".")
         values |= {Decimal(f"{h}.{minute}") for h in (int(hour), (int(hour) + 12) % 24)}
     elif re.fullmatch(r"(19|20)\d0", text):  # The 1980s are also the 80s.
         parts = {Decimal(text[2:])}

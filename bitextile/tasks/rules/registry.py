@@ -1,27 +1,91 @@
-"""How a rule is declared."""
+"""How a rule is declared, and the options of all of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Self
 
 import polars as pl
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from bitextile.errors import InputError
 from bitextile.options import Options
-from bitextile.text.languages import Language
+from bitextile.text.languages import Language, LanguagePair, canonical
 
 
-class RuleOptions(Options):
+class Thresholds(Options):
+    off: tuple[str, ...] = ()
+    """Rules that are not applied."""
+    min_length: int = Field(0, ge=0)
+    max_length: int = Field(2_000, gt=0)
     max_length_ratio: float = Field(2.0, gt=1)
+    max_unfinished_ratio: float = Field(1.5, ge=1)
+    min_script_share: float = Field(0.2, ge=0, le=1)
+    max_url_share: float = Field(0.5, ge=0, le=1)
+    max_code_share: float = Field(0.1, ge=0, le=1)
+    max_repeats: int = Field(3, ge=2)
 
 
-Rule = Callable[[Language, Language, RuleOptions], pl.Expr]
+class RuleOptions(Thresholds):
+    custom: tuple[str, ...] = ()
+    """The user's own rules, each as `file.py:function` or `module:function`."""
+    pair: dict[str, Thresholds] = {}
+    """What differs for one language pair, by its name."""
+
+    @model_validator(mode="after")
+    def _names_rules(self) -> Self:
+        known = {*RULES, *TEXT_RULES, "language", "near_duplicate"}
+        known |= {name.rpartition(":")[2] for name in self.custom}
+        for off in (self.off, *(own.off for own in self.pair.values())):
+            if unknown := set(off) - known:
+                raise ValueError(
+                    f"`off` names {min(unknown)}. The rules are {', '.join(sorted(known))}"
+                )
+        for name in self.pair:
+            _tags(name)
+        return self
+
+    def of(self, langs: LanguagePair) -> Thresholds:
+        """The thresholds for one language pair."""
+        values = self.model_dump(include=set(Thresholds.model_fields))
+        for name, own in self.pair.items():
+            if {lang.tag for lang in langs} in _tags(name):
+                values |= own.model_dump(exclude_unset=True) | {"off": self.off + own.off}
+        return Thresholds(**values)
+
+
+def _tags(name: str) -> list[set[str]]:
+    """The ways to read a name such as zh-bo or zh-mn-Mong as two languages."""
+    parts, readings = name.split("-"), []
+    for cut in range(1, len(parts)):
+        with suppress(InputError):
+            readings.append({canonical("-".join(half)) for half in (parts[:cut], parts[cut:])})
+    if not readings:
+        raise ValueError(f"{name} is not the name of a language pair, such as zh-bo")
+    return readings
+
+
+Rule = Callable[[Language, Language, Thresholds], pl.Expr]
+TextRule = Callable[[pl.Expr, Language, Thresholds], pl.Expr]
+
 RULES: dict[str, Rule] = {}
+TEXT_RULES: dict[str, TextRule] = {}
 
 
 def rule(name: str) -> Callable[[Rule], Rule]:
     """Register an expression that is true of the pairs to reject, with `name` as their reason."""
+    return lambda function: RULES.setdefault(name, function)
 
-    def register(function: Rule) -> Rule:
-        RULES[name] = function
-        return function
 
-    return register
+def text_rule(name: str) -> Callable[[TextRule], TextRule]:
+    """Register one on a single text. It checks sentences before mining, and both sides of a pair."""
+    return lambda function: TEXT_RULES.setdefault(name, function)
+
+
+def where(suspect: pl.Expr, text: pl.Expr, check: Callable[[pl.Series], pl.Series]) -> pl.Expr:
+    """A costly check, run only on the texts that a cheap one suspects."""
+
+    def run(columns: Sequence[pl.Series]) -> pl.Series:
+        rows = columns[0].arg_true()
+        return columns[0].scatter(rows, check(columns[1].gather(rows))) if len(rows) else columns[0]
+
+    return pl.map_batches([suspect, text], run, pl.Boolean)
