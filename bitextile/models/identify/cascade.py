@@ -17,6 +17,8 @@ from bitextile.text.languages import Language, language
 
 CLD2 = "cld2"
 _VERSION = 1  # Raise it when the same models and tables would give other answers.
+# The probability that contradicts. A specialist has few choices and little text, so it is too sure.
+_GENERAL_SURE, _SPECIALIST_SURE = 0.8, 0.999
 
 
 class IdentifyOptions(Options):
@@ -120,7 +122,7 @@ class Identifier:
         for specialist in self._specialists:
             if tag in specialist.tags:
                 rivals -= specialist.tags
-        if tag in self._model.tags:
+        if tag in self._model.tags and tag not in table("words")["unreliable"]:
             return rivals
         # A model takes a language that it does not know for a neighbour, and often with confidence.
         distant = {r.tag for r in map(language, rivals) if r.bridge and r.group != lang.group}
@@ -130,8 +132,8 @@ class Identifier:
 @cache
 def load(options: IdentifyOptions) -> Identifier:
     """The identifier with these models, once for each process."""
-    model = Cld2() if options.model == CLD2 else Classifier(options.model)
-    return Identifier(model, [Classifier(name) for name in options.specialists])
+    model = Cld2() if options.model == CLD2 else Classifier(options.model, _GENERAL_SURE)
+    return Identifier(model, [Classifier(name, _SPECIALIST_SURE) for name in options.specialists])
 
 
 def _readable(texts: pl.Series, script: str) -> pl.Series:

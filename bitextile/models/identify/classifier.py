@@ -13,17 +13,17 @@ from bitextile.text.hashing import file_digest
 LABEL = "__label__"
 _SUFFIXES = (".bin", ".ftz")
 _MAGIC = struct.pack("<i", 793712314)
-_SURE = 0.8
 _PLAUSIBLE = 0.02
 _LEAST_BYTES = 20  # Three or four words, or seven Han characters.
 
 
 class Classifier:
-    """The fastText model with this path or hub name."""
+    """The fastText model with this path or hub name. An answer is clear if its probability is `sure`."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, sure: float) -> None:
         import fasttext
 
+        self._sure = sure
         path = _locate(name)
         try:
             with path.open("rb") as file:
@@ -51,7 +51,9 @@ class Classifier:
         answers = []
         for size, odds in zip(texts.str.len_bytes(), self._odds(texts), strict=True):
             best = max(odds, key=odds.__getitem__, default=UNDETERMINED)
-            clear = best if odds.get(best, 0) >= _SURE and size >= _LEAST_BYTES else UNDETERMINED
+            clear = (
+                best if odds.get(best, 0) >= self._sure and size >= _LEAST_BYTES else UNDETERMINED
+            )
             answers.append(tag if odds.get(tag, 0) >= _PLAUSIBLE else clear)
         return answers
 

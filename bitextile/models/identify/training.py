@@ -14,7 +14,7 @@ from bitextile.text.hashing import hashed
 
 _LEAST_LINES = 10
 _HELD_BACK = 10  # One line in so many.
-_UPDATES = 100_000  # Few lines need many passes, and many lines need few.
+_UPDATES = 30_000  # Fewer leave it undecided, and more make it sure of its mistakes.
 # Single characters count, because in Chinese they are words and no spaces mark any others.
 _SETTINGS = {"minn": 1, "maxn": 4, "dim": 16, "bucket": 200_000, "minCount": 3, "lr": 0.5}
 
