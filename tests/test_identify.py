@@ -164,8 +164,9 @@ def test_a_specialist_replaces_the_word_list(tmp_path):
     options = {"specialists": (str(path),)}
     texts = ("佢哋唔想食飯", "他们没有看书", SENTENCES["ja"])
     assert identified(*texts, **options) == ["zh", "yue", "ja"]
-    assert not contradicted("佢哋唔想返屋企睇書", "zh", **options)
-    assert contradicted("他们不想回家看书", "zh", **options)
+    assert not contradicted(" ".join(CANTONESE[::4]), "zh", **options)
+    assert contradicted(" ".join(MANDARIN[::4]), "zh", **options)
+    assert not contradicted("他们不想回家", "zh", **options)
 
 
 def test_training_gives_the_same_model_whatever_the_order(general, tmp_path):

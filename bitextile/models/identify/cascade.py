@@ -8,7 +8,7 @@ from typing import Protocol
 import polars as pl
 
 from bitextile.models.identify import scripts, words
-from bitextile.models.identify.classifier import Classifier
+from bitextile.models.identify.classifier import Classifier, Evidence
 from bitextile.models.identify.cld2 import Cld2
 from bitextile.models.identify.tables import UNDETERMINED, answer_for, table
 from bitextile.options import Options
@@ -17,8 +17,9 @@ from bitextile.text.languages import Language, language
 
 CLD2 = "cld2"
 _VERSION = 1  # Raise it when the same models and tables would give other answers.
-# The probability that contradicts. A specialist has few choices and little text, so it is too sure.
-_GENERAL_SURE, _SPECIALIST_SURE = 0.8, 0.999
+_GENERAL = Evidence(probability=0.8, bytes=20)
+# A specialist has few choices and has seen little text, so it is too sure of short sentences.
+_SPECIALIST = Evidence(probability=0.99, bytes=80)
 
 
 class IdentifyOptions(Options):
@@ -132,8 +133,8 @@ class Identifier:
 @cache
 def load(options: IdentifyOptions) -> Identifier:
     """The identifier with these models, once for each process."""
-    model = Cld2() if options.model == CLD2 else Classifier(options.model, _GENERAL_SURE)
-    return Identifier(model, [Classifier(name, _SPECIALIST_SURE) for name in options.specialists])
+    model = Cld2() if options.model == CLD2 else Classifier(options.model, _GENERAL)
+    return Identifier(model, [Classifier(name, _SPECIALIST) for name in options.specialists])
 
 
 def _readable(texts: pl.Series, script: str) -> pl.Series:

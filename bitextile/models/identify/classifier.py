@@ -3,6 +3,7 @@
 import os
 import struct
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
@@ -14,16 +15,22 @@ LABEL = "__label__"
 _SUFFIXES = (".bin", ".ftz")
 _MAGIC = struct.pack("<i", 793712314)
 _PLAUSIBLE = 0.02
-_LEAST_BYTES = 20  # Three or four words, or seven Han characters.
+
+
+class Evidence(NamedTuple):
+    """The least that makes an answer clear. Bytes measure text more fairly than characters do."""
+
+    probability: float
+    bytes: int
 
 
 class Classifier:
-    """The fastText model with this path or hub name. An answer is clear if its probability is `sure`."""
+    """The fastText model with this path or hub name."""
 
-    def __init__(self, name: str, sure: float) -> None:
+    def __init__(self, name: str, clear: Evidence) -> None:
         import fasttext
 
-        self._sure = sure
+        self._clear = clear
         path = _locate(name)
         try:
             with path.open("rb") as file:
@@ -51,9 +58,8 @@ class Classifier:
         answers = []
         for size, odds in zip(texts.str.len_bytes(), self._odds(texts), strict=True):
             best = max(odds, key=odds.__getitem__, default=UNDETERMINED)
-            clear = (
-                best if odds.get(best, 0) >= self._sure and size >= _LEAST_BYTES else UNDETERMINED
-            )
+            sure = odds.get(best, 0) >= self._clear.probability and size >= self._clear.bytes
+            clear = best if sure else UNDETERMINED
             answers.append(tag if odds.get(tag, 0) >= _PLAUSIBLE else clear)
         return answers
 
