@@ -2,8 +2,48 @@
 
 import argparse
 import random
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import polars as pl
+
+from bitextile.models.encoder import LABSE
+from bitextile.pipeline.scoring import Scorer
+from bitextile.pipeline.vectors import Vectors
+from bitextile.storage.cache import Cache
+from bitextile.text.cleaning import clean
+from bitextile.text.languages import language
+
+MLQE = ("en-de", "en-zh", "et-en", "ne-en", "ro-en", "ru-en", "si-en")
+_PARACRAWL = [
+    "bg",
+    "cs",
+    "da",
+    "de",
+    "el",
+    "es",
+    "et",
+    "fi",
+    "fr",
+    "ga",
+    "hr",
+    "hu",
+    "it",
+    "lt",
+    "lv",
+    "mt",
+    "nl",
+    "pl",
+    "pt",
+    "ro",
+    "sk",
+    "sl",
+    "sv",
+]
+PARACRAWL_HELD = _PARACRAWL[::3]
+PARACRAWL_FIT = [code for code in _PARACRAWL if code not in PARACRAWL_HELD]
 NTREX = {
     "ar": "arb",
     "bo": "bod",
@@ -70,3 +110,35 @@ def halves(data: Path, seed: int | None = None) -> tuple[list[int], list[int]]:
     return [n for n in numbers if articles[n] in first], [
         n for n in numbers if articles[n] not in first
     ]
+
+
+def cleaned_ntrex(data: Path, code: str) -> list[str]:
+    return clean(pl.Series(ntrex(data, code)), language(code)).to_list()
+
+
+def table(path: Path, codes: Sequence[str]) -> pl.DataFrame:
+    """A TSV with a header, with its `src` and `tgt` cleaned."""
+    header, *rows = (line.split("\t") for line in lines(path))
+    frame = pl.DataFrame([row for row in rows if len(row) == len(header)], header, orient="row")
+    return frame.with_columns(
+        clean(frame[s], language(c)) for s, c in zip(header, codes, strict=False)
+    )
+
+
+def paracrawl(data: Path, code: str, count: int) -> pl.DataFrame:
+    """A fixed sample of the pairs that people judged `good` (valid or free), or clearly bad."""
+    judged = table(data / "paracrawl" / f"en-{code}.tsv", ("en", code))
+    judged = judged.filter(pl.col("label").is_in(["V", "F", "A", "L"]))
+    sample = judged[random.Random(0).sample(range(len(judged)), min(count, len(judged)))]
+    return sample.with_columns(good=pl.col("label").is_in(["V", "F"]))
+
+
+def mlqe(data: Path, name: str, part: str) -> pl.DataFrame:
+    rated = table(data / "mlqe" / f"{name}.{part}.da.tsv", name.split("-"))
+    return rated.select("src", "tgt", rating=pl.col("da").cast(pl.Float64))
+
+
+@contextmanager
+def scorer(cache: Path | None) -> Iterator[Scorer]:
+    with TemporaryDirectory() as folder:
+        yield Scorer(Vectors(Cache(cache or Path(folder)), LABSE))

@@ -10,10 +10,8 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from benchmarks.data import arguments, halves, ntrex, write_lines
+from benchmarks.data import arguments, cleaned_ntrex, halves, write_lines
 from benchmarks.timing import BITEXTILE, timed
-from bitextile.text.cleaning import clean
-from bitextile.text.languages import language
 
 OTHERS = ("bo", "ug", "mn", "ko", "en")
 
@@ -49,10 +47,7 @@ def right_line(pair, code, texts, numbers):
 def main():
     options = arguments(__doc__).parse_args()
     draw = random.Random(options.seed)
-    texts = {
-        code: clean(pl.Series(ntrex(options.data, code)), language(code)).to_list()
-        for code in ("zh", *OTHERS)
-    }
+    texts = {code: cleaned_ntrex(options.data, code) for code in ("zh", *OTHERS)}
     with TemporaryDirectory() as temporary:
         cache = options.cache or Path(temporary, "cache")
         dense = {code: draw.sample(range(1997), 1398) for code in texts}

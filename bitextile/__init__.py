@@ -7,11 +7,33 @@ from bitextile.errors import InputError
 
 if TYPE_CHECKING:
     from bitextile.flows.launch import refresh
-    from bitextile.pipeline.api import embed, filter, identify, mine, versions
+    from bitextile.pipeline.api import (
+        align,
+        calibrate,
+        embed,
+        filter,
+        identify,
+        mine,
+        score,
+        versions,
+    )
     from bitextile.pipeline.estimate import plan
     from bitextile.pipeline.workspace import init
 
-__all__ = ["InputError", "embed", "filter", "identify", "init", "mine", "plan", "refresh", "versions"]
+__all__ = [
+    "InputError",
+    "align",
+    "calibrate",
+    "embed",
+    "filter",
+    "identify",
+    "init",
+    "mine",
+    "plan",
+    "refresh",
+    "score",
+    "versions",
+]
 
 # Names load on first use, so that importing the package imports neither Prefect nor torch.
 _HOMES = {"refresh": "flows.launch", "plan": "pipeline.estimate", "init": "pipeline.workspace"}

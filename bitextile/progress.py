@@ -21,6 +21,10 @@ def duration(seconds: float) -> str:
     return f"{max(seconds, 1):.0f} s"
 
 
+def unseen(done: int) -> None:
+    """Progress that is not shown."""
+
+
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Advance]:
     """Yield a function to call with each amount done: a bar on a terminal, lines in a log."""

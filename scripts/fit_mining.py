@@ -14,11 +14,10 @@ from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.data import arguments, halves, ntrex
-from bitextile.formats.rows import ReadOptions
 from bitextile.pipeline import mining
 from bitextile.pipeline.config import Settings
-from bitextile.pipeline.files import Job
-from bitextile.pipeline.tools import Tools
+from bitextile.pipeline.files.job import job
+from bitextile.pipeline.files.pairs import sentences
 from bitextile.pipeline.vectors import Vectors
 from bitextile.schemas.tables import PASSED
 from bitextile.storage.cache import Cache
@@ -29,15 +28,14 @@ from bitextile.text.languages import language
 def labelled(data, vectors, codes, numbers):
     """The candidates between some lines of two languages, and whether each is `right`."""
     langs = tuple(map(language, codes))
-    with TemporaryDirectory() as folder:
-        job = Job(Tools(Settings(), Cache(Path(folder))), ReadOptions())
+    with job({}) as work:
         sides, origins = [], []
         for lang, wanted in zip(langs, numbers, strict=True):
-            sentences = job.sentences(pl.Series(ntrex(data, lang.code))[wanted], lang, lang.code)
-            mining.embed_sentences(vectors, lang, sentences)
-            sides.append(sentences)
-            origins.append(pl.Series(wanted)[pl.concat(sentences).filter(PASSED)["line"] - 1])
-        pairs = pl.concat(mining.find_candidates(job.tools.cache, vectors, langs, tuple(sides)))
+            side = sentences(work, pl.Series(ntrex(data, lang.code))[wanted], lang, lang.code)
+            mining.embed_sentences(vectors, lang, side)
+            sides.append(side)
+            origins.append(pl.Series(wanted)[pl.concat(side).filter(PASSED)["line"] - 1])
+        pairs = pl.concat(mining.find_candidates(work.tools.cache, vectors, langs, tuple(sides)))
     return pairs.with_columns(right=origins[0][pairs["src_row"]] == origins[1][pairs["tgt_row"]])
 
 

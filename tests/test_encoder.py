@@ -14,7 +14,7 @@ TEXTS = [text for row in ANSWERS.head(4).rows() for text in row]
 
 
 def encode(texts, model=None):
-    return (model or encoder.load(encoder.LABSE)).encode(texts, lambda done: None)
+    return (model or encoder.load(encoder.LABSE)).encode(texts, lambda done: None).vectors
 
 
 @pytest.fixture(scope="module")

@@ -49,7 +49,7 @@ def test_planted_faults_are_rejected_with_their_reasons(refreshed_example):
     given = published(refreshed_example, "rejected/zh-en/*").filter(origin="given")
     reasons = {int(source.split(":")[1]): why for source, why in given["source", "reasons"].rows()}
     planted = {8: "numbers", 13: "copy", 18: "empty", 24: "length_ratio", 29: "duplicate"}
-    planted |= {34: "numbers", 43: "copy"}
+    planted |= {34: "numbers", 38: "low_quality", 43: "copy"}
     assert reasons.keys() == planted.keys()
     assert all(reason in reasons[line] for line, reason in planted.items())
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from bitextile.cli import files, text, workspace
+from bitextile.cli import files, scores, text, workspace
 from bitextile.errors import InputError
 
 app = typer.Typer(
@@ -15,7 +15,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for panel, module in (("In a workspace", workspace), ("On files", files), ("On text", text)):
+for panel, module in (
+    ("In a workspace", workspace),
+    ("On files", files),
+    ("Scores", scores),
+    ("On text", text),
+):
     for command in module.COMMANDS:
         app.command(rich_help_panel=panel)(command)
 

@@ -2,12 +2,16 @@
 
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from bitextile.errors import InputError
+
 if TYPE_CHECKING:
-    from bitextile.pipeline.files import Job
+    from bitextile.pipeline.files.job import Job
+
+_MODELS = ("encoder", "estimator", "model")
 
 Folder = Annotated[Path, Option("-C", metavar="DIR", help="The workspace.")]
 Lang = Annotated[str, Option(metavar="L", help="The language, as a code such as zh or bo.")]
@@ -32,12 +36,33 @@ Columns = Annotated[
     Option(metavar="A B", help="The columns of the two texts, by name or by number from 1."),
 ]
 TextFile = Annotated[Path, Argument(metavar="FILE", help="A sentence on each line.")]
+Calibration = Annotated[Path | None, Option(metavar="FILE", help="A file from calibrate.")]
+Estimator = Annotated[
+    str | None, Option(metavar="MODEL", help="A regression model's hub name or folder, for qe.")
+]
 
 
 def job_with(config: Path | None, **flags: object) -> AbstractContextManager["Job"]:
     """A job with the options of a file, and over them those of the flags that were given."""
-    from bitextile.pipeline.api import job
     from bitextile.pipeline.config import shared_options
+    from bitextile.pipeline.files.job import job
 
-    options = shared_options(config) if config else {}
-    return job(options | {name: v for name, v in flags.items() if v is not None}, config)
+    return job(_over(shared_options(config) if config else {}, flags), config)
+
+
+def _over(options: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
+    for name, value in flags.items():
+        if isinstance(value, dict) and isinstance(table := options.get(name, {}), dict):
+            options[name] = _over(table, value)
+        elif isinstance(value, Path) or (name in _MODELS and value and Path(value).exists()):
+            # A flag's path is relative to the current folder, and not to the file of options.
+            options[name] = str(Path(value).absolute())
+        elif value is not None:
+            options[name] = value
+    return options
+
+
+def pair_files(files: list[Path]) -> Path | tuple[Path, Path]:
+    if len(files) > 2:
+        raise InputError(f"{len(files)} files were named. Name one of pairs, or two aligned ones.")
+    return files[0] if len(files) == 1 else (files[0], files[1])

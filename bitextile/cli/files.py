@@ -6,22 +6,23 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from bitextile.cli.arguments import (
+    Calibration,
     Columns,
     Config,
     Encoder,
     Encoding,
+    Estimator,
     Lang,
     Langs,
     Output,
     PairFiles,
     TextFile,
     job_with,
+    pair_files,
 )
 from bitextile.cli.printing import counted, note
-from bitextile.errors import InputError
 
 if TYPE_CHECKING:
-    from bitextile.pipeline.files import Pairs
     from bitextile.schemas.manifest import Counts
 
 
@@ -34,11 +35,12 @@ def embed(
     config: Config = None,
 ) -> None:
     """Write one unit vector for each line."""
-    from bitextile.pipeline.outputs import check_outputs, write_vectors
+    from bitextile.pipeline.files import texts
+    from bitextile.pipeline.files.outputs import check_outputs, write_vectors
 
     check_outputs([file], [output], kinds=[".npy"])
     with job_with(config, encoder=encoder, encoding=encoding) as job:
-        vectors = job.embed(file, lang)
+        vectors = texts.embed(job, file, lang)
     write_vectors(output, vectors)
     note(f"Wrote {counted(len(vectors), 'vector')} to {output}.")
 
@@ -53,11 +55,12 @@ def mine(
     config: Config = None,
 ) -> None:
     """Find the translations between two files, and write those that pass the checks."""
-    from bitextile.pipeline.outputs import check_outputs, write_pairs
+    from bitextile.pipeline.files import pairs as work
+    from bitextile.pipeline.files.outputs import check_outputs, write_pairs
 
     check_outputs([a, b], [output])
     with job_with(config, encoder=encoder, encoding=encoding) as job:
-        _report(write_pairs(job.mine(a, b, langs), output), "mined pair", output)
+        _report(write_pairs(work.mine(job, a, b, langs), output), "mined pair", output)
 
 
 def filter(
@@ -68,22 +71,29 @@ def filter(
         Path | None, Option(metavar="FILE", help="Write the rest here, with their reasons.")
     ] = None,
     rules_only: Annotated[bool, Option("--rules-only", help="Load no neural model.")] = False,
+    min_quality: Annotated[float | None, Option(metavar="P", help="By default 0.5.")] = None,
+    best_words: Annotated[
+        int | None, Option(metavar="N", help="Keep only the best pairs, up to N words of L1.")
+    ] = None,
+    calibration: Calibration = None,
+    estimator: Estimator = None,
     columns: Columns = None,
     encoding: Encoding = None,
     config: Config = None,
 ) -> None:
     """Clean and check pairs, and write those that pass."""
-    from bitextile.pipeline.outputs import check_outputs, write_pairs
+    from bitextile.pipeline.files import pairs as work
+    from bitextile.pipeline.files.outputs import check_outputs, write_pairs
 
     check_outputs(pairs, [output, rejected] if rejected else [output])
-    with job_with(config, encoding=encoding, columns=columns) as job:
-        _report(write_pairs(job.filter(_pairs(pairs), langs), output, rejected), "pair", output)
-
-
-def _pairs(files: list[Path]) -> "Pairs":
-    if len(files) > 2:
-        raise InputError(f"{len(files)} files were named. Name one of pairs, or two aligned ones.")
-    return files[0] if len(files) == 1 else (files[0], files[1])
+    scoring = {"best_words": best_words, "calibration": calibration, "estimator": estimator}
+    rules = {"min_quality": min_quality}
+    with job_with(config, encoding=encoding, columns=columns, scoring=scoring, rules=rules) as job:
+        _report(
+            write_pairs(work.filter(job, pair_files(pairs), langs, rules_only), output, rejected),
+            "pair",
+            output,
+        )
 
 
 def _report(counts: "Counts", noun: str, output: Path) -> None:

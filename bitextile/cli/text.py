@@ -24,10 +24,11 @@ def identify(
     config: Config = None,
 ) -> None:
     """Print the language of each line."""
-    named = {"model": model, "specialists": [str(path.absolute()) for path in specialist or ()]}
-    options = {name: value for name, value in named.items() if value}
-    with job_with(config, encoding=encoding, identify=options or None) as job:
-        lines(job.identify(file))
+    from bitextile.pipeline.files import texts
+
+    named = {"model": model, "specialists": [str(p.absolute()) for p in specialist or ()] or None}
+    with job_with(config, encoding=encoding, identify=named) as job:
+        lines(texts.identify(job, file))
 
 
 def train_identifier(
@@ -37,13 +38,14 @@ def train_identifier(
     encoding: Encoding = None,
 ) -> None:
     """Train a specialist that tells apart languages which are confused."""
-    from bitextile.pipeline.outputs import check_outputs
+    from bitextile.pipeline.files import texts
+    from bitextile.pipeline.files.outputs import check_outputs
 
     if len(files) != len(lang):
         raise InputError(f"There are {len(files)} files and {len(lang)} --lang. Give one for each.")
     check_outputs(files, [output], kinds=[".bin"])
     with job_with(None, encoding=encoding) as job:
-        accuracy = job.train_identifier(list(zip(files, lang, strict=True)), output)
+        accuracy = texts.train_identifier(job, list(zip(files, lang, strict=True)), output)
     note(f"Wrote {output}. It is right on {accuracy:.1%} of the lines that were held back.")
 
 
@@ -52,7 +54,8 @@ def fold(file: TextFile, lang: Lang, reverse: Reverse = False, encoding: Encodin
     from bitextile.text import folding
 
     with job_with(None, encoding=encoding) as job:
-        language, batches = job.cleaned(file, lang)
+        language = job.language(lang)
+        batches = job.cleaned(file, language)
         lines(folding.unfold(b, language) if reverse else folding.fold(b) for b in batches)
 
 
@@ -72,7 +75,8 @@ def tokenize(
     from bitextile.text import words
 
     with job_with(None, encoding=encoding) as job:
-        language, batches = job.cleaned(file, lang)
+        language = job.language(lang)
+        batches = job.cleaned(file, language)
         chosen = words.unit(language, unit)
         lines(
             chosen.join(b, language) if reverse else chosen.split(b, language).list.join(" ")

@@ -1,9 +1,11 @@
 """Sentence encoders. Importing this does not import torch."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Protocol
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +14,43 @@ from bitextile.models.hub import locate
 from bitextile.progress import Advance
 
 LABSE = "sentence-transformers/LaBSE"
+LABSE_LAYER = 6  # Where its tokens align best. The upper layers serve the sentence vector.
+_LABSE_VOCABULARY = 501_153
 _VERSION = 1  # Raise it when the same checkpoint and numeric path would give other vectors.
 
 
+@dataclass(frozen=True)
+class Tokens:
+    """One text's tokens, a row each."""
+
+    states: NDArray[np.float16]
+    spans: NDArray[np.int32]
+    """Where each starts and ends in the text."""
+    words: NDArray[np.int32]
+    """The number of the word that each is a piece of, as the tokenizer divides words."""
+
+
+class Encoded(NamedTuple):
+    vectors: NDArray[np.float32]
+    tokens: list[Tokens]
+
+
 class Encoder(Protocol):
-    def encode(self, texts: Sequence[str], advance: Advance) -> NDArray[np.float32]:
-        """A unit vector for each text, which does not depend on the other texts."""
+    depth: int
+
+    def encode(
+        self,
+        texts: Sequence[str],
+        advance: Advance,
+        *,
+        layer: int | None = None,
+        vectors: bool = True,
+    ) -> Encoded:
+        """A unit vector for each text, and with `layer` its tokens' states after that layer.
+
+        Neither depends on the other texts. Without `vectors` they are zero, and the layers above
+        `layer` are not run.
+        """
 
 
 @dataclass(frozen=True)
@@ -44,3 +77,13 @@ def load(name: str) -> Encoder:
     from bitextile.models.transformer import TransformerEncoder
 
     return TransformerEncoder(locate(name).folder, fastest_path())
+
+
+@cache
+def is_labse(name: str) -> bool:
+    """Whether a name is LaBSE's, or that of a folder with a copy."""
+    config = Path(name, "config.json")
+    local = (
+        config.is_file() and json.loads(config.read_bytes()).get("vocab_size") == _LABSE_VOCABULARY
+    )
+    return local or name.lower() == LABSE.lower()

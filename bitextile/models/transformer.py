@@ -1,6 +1,5 @@
 """Running a BERT-style checkpoint on text: tokens, windows, batches and threads."""
 
-import json
 import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,13 +11,14 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from safetensors.torch import load_file
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 from torch import Tensor
 
 from bitextile.errors import InputError
 from bitextile.models.bert import Bert
+from bitextile.models.encoder import Encoded, Tokens
 from bitextile.models.linear import NumericPath
+from bitextile.models.pooling import Head, settings_in
 from bitextile.progress import Advance
 
 # Any ordinary text shows the int8 layers which of their input channels run large.
@@ -34,47 +34,8 @@ class _Window:
     """As much of one text as the model takes at once, with its start and end tokens."""
 
     row: int
+    part: int
     ids: list[int]
-
-
-class _Head:
-    """The pooling and dense layer that a sentence-transformers checkpoint declares."""
-
-    def __init__(self, folder: Path) -> None:
-        self.first_token = False
-        self.dense: tuple[Tensor, Tensor] | None = None
-        for module in _settings(folder / "modules.json") or ():
-            kind, place = module["type"].rpartition(".")[2], folder / module["path"]
-            settings = _settings(place / "config.json")
-            if kind == "Pooling" and _pools(settings, "cls", "cls_token"):
-                self.first_token = True
-            elif kind == "Pooling" and _pools(settings, "mean", "mean_tokens"):
-                self.first_token = False
-            elif kind == "Dense" and settings["activation_function"].endswith("Tanh"):
-                tensors = load_file(place / "model.safetensors")
-                self.dense = tensors["linear.weight"].double().T, tensors["linear.bias"].double()
-            elif kind not in ("Transformer", "Normalize"):
-                raise InputError(
-                    f"{place} is a kind of {kind} module that cannot be run. Name an encoder that "
-                    "pools by first token or by mean, with at most a tanh layer after it."
-                )
-
-    def __call__(self, states: Tensor, lengths: list[int]) -> Tensor:
-        # In float64, the size of the batch cannot reach the bits that are kept.
-        pooled = states.cpu().double()
-        if not self.first_token:
-            pooled = torch.stack([tokens.mean(0) for tokens in pooled.split(lengths)])
-        if self.dense:
-            pooled = torch.tanh(pooled @ self.dense[0] + self.dense[1])
-        return torch.nn.functional.normalize(pooled)
-
-
-def _settings(file: Path) -> dict:  # type: ignore[type-arg]
-    return json.loads(file.read_text("utf-8")) if file.exists() else {}
-
-
-def _pools(settings: dict[str, object], mode: str, flag: str) -> bool:
-    return settings.get("pooling_mode") == mode or bool(settings.get(f"pooling_mode_{flag}"))
 
 
 @contextmanager
@@ -97,46 +58,77 @@ class TransformerEncoder:
 
     def __init__(self, folder: Path, path: NumericPath) -> None:
         self.path = path
-        self.head = _Head(folder)
+        self.head = Head(folder)
         self.bert = Bert(folder, path)
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text.
-        limit = _settings(folder / "sentence_bert_config.json").get("max_seq_length")
+        limit = settings_in(folder / "sentence_bert_config.json").get("max_seq_length")
         self.window = min(limit or math.inf, len(self.bert.positions)) - 2
+        self.depth = len(self.bert.layers)
         with _one_thread_each():
-            self.width = self._forward(self._windows(_PROBE)).shape[1]
+            probe = self._windows(self.tokenizer.encode_batch(list(_PROBE)))
+            self.width = self._forward(probe, None, True)[1].shape[1]
 
-    def encode(self, texts: Sequence[str], advance: Advance) -> NDArray[np.float32]:
-        vectors = torch.zeros(len(texts), self.width, dtype=torch.float64)
-        batches = list(self._batches(self._windows(texts)))
-        tokens = sum(len(window.ids) for batch in batches for window in batch)
-        done = reported = 0
+    def encode(
+        self,
+        texts: Sequence[str],
+        advance: Advance,
+        *,
+        layer: int | None = None,
+        vectors: bool = True,
+    ) -> Encoded:
+        if layer is not None and not 0 < layer < self.depth:
+            raise InputError(f"The layer must be from 1 to {self.depth - 1} for this encoder.")
+        encodings = self.tokenizer.encode_batch(list(texts))
+        windows = self._windows(encodings)
+        sums = torch.zeros(len(texts), self.width, dtype=torch.float64)
+        parts: list[dict[int, NDArray[np.float16]]] = [{} for _ in texts]
+        total, done = sum(len(window.ids) for window in windows), 0
+        for batch, (states, pooled) in self._run(windows, layer, vectors):
+            lengths = torch.tensor([len(window.ids) for window in batch])
+            sums.index_add_(
+                0, torch.tensor([window.row for window in batch]), pooled * lengths[:, None]
+            )
+            for window, own in zip(batch, states, strict=False):
+                parts[window.row][window.part] = own
+            before, done = done, done + int(lengths.sum())
+            advance(len(texts) * done // total - len(texts) * before // total)
+        tokens = [
+            Tokens(np.concatenate([own[part] for part in sorted(own)]), *self._words(encoding))
+            for own, encoding in zip(parts, encodings, strict=True)
+            if own
+        ]
+        return Encoded(torch.nn.functional.normalize(sums).float().numpy(), tokens)
+
+    @staticmethod
+    def _words(encoding: Encoding) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        spans = np.array(encoding.offsets[1:-1], np.int32).reshape(-1, 2)
+        return spans, np.array(encoding.word_ids[1:-1], np.int32)
+
+    def _run(
+        self, windows: list[_Window], layer: int | None, vectors: bool
+    ) -> Iterator[tuple[list[_Window], tuple[list[NDArray[np.float16]], Tensor]]]:
+        batches = list(self._batches(windows))
+        forward = partial(self._forward, layer=layer, vectors=vectors)
         with _one_thread_each() as threads:
             workers = threads if self.path.device == "cpu" else 1
             pool = ThreadPoolExecutor(workers, initializer=partial(torch.set_num_threads, 1))
             try:
-                for batch, pooled in zip(batches, pool.map(self._forward, batches), strict=True):
-                    lengths = torch.tensor([len(window.ids) for window in batch])
-                    rows = torch.tensor([window.row for window in batch])
-                    vectors.index_add_(0, rows, pooled * lengths[:, None])
-                    done += int(lengths.sum())
-                    advance(len(texts) * done // tokens - reported)
-                    reported = len(texts) * done // tokens
+                yield from zip(batches, pool.map(forward, batches), strict=True)
             finally:
                 pool.shutdown(cancel_futures=True)
-        return torch.nn.functional.normalize(vectors).float().numpy()
 
-    def _windows(self, texts: Sequence[str]) -> list[_Window]:
+    def _windows(self, encodings: list[Encoding]) -> list[_Window]:
         """A text that is too long for the model becomes equal windows, so that none of it is lost."""
         windows = []
-        for row, encoding in enumerate(self.tokenizer.encode_batch_fast(list(texts))):
+        for row, encoding in enumerate(encodings):
             start, *ids, end = encoding.ids
             count = max(math.ceil(len(ids) / self.window), 1)
             for part in range(count):
                 piece = ids[len(ids) * part // count : len(ids) * (part + 1) // count]
-                windows.append(_Window(row, [start, *piece, end]))
+                windows.append(_Window(row, part, [start, *piece, end]))
         return windows
 
     def _batches(self, windows: list[_Window]) -> Iterator[list[_Window]]:
@@ -152,8 +144,16 @@ class TransformerEncoder:
             yield batch
 
     @torch.inference_mode()
-    def _forward(self, batch: list[_Window]) -> Tensor:
+    def _forward(
+        self, batch: list[_Window], layer: int | None, vectors: bool
+    ) -> tuple[list[NDArray[np.float16]], Tensor]:
+        """Each window's token states after a layer, and its vector."""
         lengths = [len(window.ids) for window in batch]
-        states = self.bert.embed([window.ids for window in batch])
-        states = self.bert.run(states, lengths, slice(None), first_only=self.head.first_token)
-        return self.head(states, lengths)
+        x = self.bert.run(
+            self.bert.embed([window.ids for window in batch]), lengths, slice(layer or 0)
+        )
+        states = [own[1:-1].numpy() for own in x.half().cpu().split(lengths)] if layer else []
+        if not vectors:
+            return states, torch.zeros(len(batch), self.width, dtype=torch.float64)
+        x = self.bert.run(x, lengths, slice(layer, None), first_only=self.head.first_token)
+        return states, self.head(x, lengths)

@@ -1,23 +1,21 @@
-"""The Python API on files and frames. Keyword options are those of bitextile.toml."""
+"""The Python API on files and frames. Other keyword options are those of bitextile.toml."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from bitextile.formats.rows import ReadOptions
-from bitextile.pipeline.config import Settings, validated
-from bitextile.pipeline.files import Job, Pairs, Texts
-from bitextile.pipeline.tools import Tools
+from bitextile.pipeline.files import aligning, judging
+from bitextile.pipeline.files import pairs as on_pairs
+from bitextile.pipeline.files import texts as on_texts
+from bitextile.pipeline.files.job import Pairs, Texts, job
 from bitextile.pipeline.workspace import Workspace
 from bitextile.schemas.manifest import Manifest
 from bitextile.schemas.tables import PAIRS, PASSED, conform
-from bitextile.storage.cache import Cache
+from bitextile.tasks.score.calibrate import Calibrated
 
 
 class Filtered(NamedTuple):
@@ -28,13 +26,19 @@ class Filtered(NamedTuple):
 def embed(texts: Texts, lang: str, **options: Any) -> NDArray[np.float32]:
     """One unit vector for each sentence, or each line of a file."""
     with job(options) as work:
-        return work.embed(texts, lang)
+        return on_texts.embed(work, texts, lang)
+
+
+def identify(texts: Texts, **options: Any) -> pl.Series:
+    """The code of each sentence's language, or "und"."""
+    with job(options) as work:
+        return pl.concat(on_texts.identify(work, texts)).alias("lang")
 
 
 def mine(a: Texts, b: Texts, langs: Sequence[str], **options: Any) -> pl.DataFrame:
     """The translations between two collections of sentences that pass the default checks."""
     with job(options) as work:
-        return conform(pl.concat(work.mine(a, b, langs)).filter(PASSED), PAIRS)
+        return conform(pl.concat(on_pairs.mine(work, a, b, langs)).filter(PASSED), PAIRS)
 
 
 def filter(
@@ -42,28 +46,39 @@ def filter(
 ) -> Filtered:
     """The pairs that pass every check, and the rest with their reasons."""
     with job(options) as work:
-        rows = conform(pl.concat(work.filter(pairs, langs)), PAIRS)
+        rows = conform(pl.concat(on_pairs.filter(work, pairs, langs, rules_only)), PAIRS)
     return Filtered(rows.filter(PASSED), rows.filter(~PASSED))
 
 
-def identify(texts: Texts, **options: Any) -> pl.Series:
-    """The code of each sentence's language, or "und"."""
+def score(pairs: Pairs, langs: Sequence[str], **options: Any) -> pl.DataFrame:
+    """Every pair in order, with its scores."""
     with job(options) as work:
-        return pl.concat(work.identify(texts)).alias("lang")
+        return conform(pl.concat(on_pairs.score(work, pairs, langs)), PAIRS)
+
+
+def align(
+    pairs: Pairs,
+    langs: Sequence[str],
+    *,
+    tokenized: bool = False,
+    method: str = "context",
+    layer: int | None = None,
+    **options: Any,
+) -> pl.DataFrame:
+    """For every pair in order: `src_words`, `tgt_words` and the `links` between them, from 0."""
+    with job(options) as work:
+        return pl.concat(aligning.align(work, pairs, langs, tokenized, method, layer))
+
+
+def calibrate(
+    verdicts: judging.Labelled, langs: Sequence[str], *, column: str | None = None, **options: Any
+) -> Calibrated:
+    """Fit `quality` to pairs with a verdict of good or bad, by default in the third column."""
+    with job(options) as work:
+        return judging.calibrate(work, verdicts, langs, column)
 
 
 def versions(folder: str | Path = ".") -> list[Manifest]:
     """The manifests of a workspace's versions, oldest first."""
     stored = Workspace(folder).versions
     return [stored.manifest(name) for name in stored.names()]
-
-
-@contextmanager
-def job(options: dict[str, Any], file: Path | None = None) -> Iterator[Job]:
-    """A job with some options, which may have come from a `file`."""
-    reading = {name: options[name] for name in options.keys() & ReadOptions.model_fields}
-    shared = {name: value for name, value in options.items() if name not in reading}
-    settings = validated(Settings, shared, file or "options")
-    with TemporaryDirectory(prefix="bitextile-") as folder:
-        tools = Tools(settings, Cache(Path(folder)), file.parent if file else Path())
-        yield Job(tools, validated(ReadOptions, reading, file or "options"))

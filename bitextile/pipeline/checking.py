@@ -6,25 +6,47 @@ from functools import partial
 import polars as pl
 
 from bitextile.pipeline.tools import Tools
+from bitextile.progress import progress
 from bitextile.schemas.frames import overlapped
-from bitextile.schemas.tables import flagged
+from bitextile.schemas.tables import KEPT, flagged
 from bitextile.storage.cache import Shards
 from bitextile.tasks.prepare.duplicates import PAIR_COLUMNS, duplicate_pairs
-from bitextile.text.languages import LanguagePair
+from bitextile.tasks.score.decide import decide, over_budget
+from bitextile.text.languages import LanguagePair, pair_name
+from bitextile.text.words import word_counts
 
 
-def ruled(tools: Tools, key: object, drafts: Iterable[pl.DataFrame], langs: LanguagePair) -> Shards:
-    """Draft pairs, for which `key` stands, with the reasons of the rules."""
-    rules = tools.rules
-    return tools.cache.step(
-        "rules",
-        1,
-        (key, rules.key(langs)),
-        lambda: overlapped(partial(rules.on_pairs, langs=langs), drafts),
-    )
+def with_rules(
+    tools: Tools, drafts: Iterable[pl.DataFrame], langs: LanguagePair
+) -> Iterator[pl.DataFrame]:
+    return overlapped(partial(tools.rules.on_pairs, langs=langs), drafts)
 
 
-def deduplicated(tools: Tools, pairs: Shards, langs: LanguagePair) -> Iterator[pl.DataFrame]:
-    off = tools.settings.rules.of(langs).off
-    flags = duplicate_pairs(pairs.columns(*PAIR_COLUMNS)).drop(off, strict=False)
+def ruled(tools: Tools, drafts: Shards, langs: LanguagePair) -> Shards:
+    """Draft pairs with the reasons of the rules."""
+    inputs = drafts.key, tools.rules.key(langs)
+    return tools.cache.step("rules", 1, inputs, lambda: with_rules(tools, drafts, langs))
+
+
+def scored(tools: Tools, pairs: Shards, langs: LanguagePair) -> Shards:
+    """Pairs with scores, and the reasons that follow. What a rule rejected meets no model."""
+    scorer, options = tools.scorer, tools.settings.rules.of(langs)
+
+    def compute() -> Iterator[pl.DataFrame]:
+        with progress(f"Scoring {pair_name(langs)}", 2 * pairs.count(KEPT)) as advance:
+            yield from (
+                decide(scorer.scored(rows, KEPT, langs, advance), options) for rows in pairs
+            )
+
+    return tools.cache.step("scored", 1, (pairs.key, scorer.key(langs), options), compute)
+
+
+def selected(tools: Tools, pairs: Shards, langs: LanguagePair) -> Iterator[pl.DataFrame]:
+    """Pairs with the reasons that depend on all the others: repeats, and the budget of words."""
+    ranks = pairs.columns(*PAIR_COLUMNS)
+    flags = duplicate_pairs(ranks).drop(tools.settings.rules.of(langs).off, strict=False)
+    if budget := tools.settings.scoring.best_words:
+        counts = pl.concat(word_counts(rows["src"], langs[0]) for rows in pairs)
+        kept = ranks["kept"] & ~flags.select(pl.any_horizontal(pl.all())).to_series()
+        flags = flags.hstack(over_budget(ranks.select("quality", kept=kept, words=counts), budget))
     return flagged(pairs, flags)

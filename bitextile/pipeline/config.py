@@ -15,6 +15,7 @@ from bitextile.options import Options
 from bitextile.tasks.mine.decide import MiningOptions
 from bitextile.tasks.mine.plan import PlanOptions
 from bitextile.tasks.rules import RuleOptions
+from bitextile.tasks.score.decide import ScoringOptions
 from bitextile.tasks.split.sampling import SplitOptions
 from bitextile.text.languages import Traits
 
@@ -60,6 +61,7 @@ class Settings(Options):
     encoder: str = LABSE
     mining: MiningOptions = MiningOptions()
     rules: RuleOptions = RuleOptions()
+    scoring: ScoringOptions = ScoringOptions()
     identify: IdentifyOptions = IdentifyOptions()
     language: dict[str, Traits] = {}
 

@@ -9,9 +9,10 @@ from pathlib import Path
 import polars as pl
 
 from bitextile.errors import InputError
+from bitextile.pipeline import provenance
 from bitextile.pipeline.workspace import Workspace
 from bitextile.schemas.frames import beside
-from bitextile.schemas.manifest import Counts, InputFile, Manifest, Model
+from bitextile.schemas.manifest import Counts, Manifest
 from bitextile.schemas.tables import PAIRS, PASSED, SENTENCES, conform, with_reasons
 from bitextile.storage.cache import Shards
 from bitextile.storage.versions import Draft, UnchangedError
@@ -83,8 +84,8 @@ def publish(
                 previous=previous.version if previous else None,
                 created=datetime.now(UTC).replace(microsecond=0),
                 bitextile=version("bitextile"),
-                inputs=list(_inputs(workspace)),
-                models=_models(workspace),
+                inputs=list(provenance.inputs(workspace)),
+                models=provenance.models(workspace),
                 options=workspace.config.model_dump(
                     mode="json", exclude={"text", "bitext", "holdout"}
                 ),
@@ -125,28 +126,6 @@ def _write_sentences(draft: Draft, lang: Language, frames: Iterable[pl.DataFrame
         counts += Counts.of(rows, PASSED)
     draft.flush()
     return counts
-
-
-def _inputs(workspace: Workspace) -> Iterator[InputFile]:
-    roles = {
-        "text": workspace.texts.values(),
-        "bitext": workspace.bitexts.values(),
-        "holdout": [workspace.holdouts],
-    }
-    for role, groups in roles.items():
-        for found in dict.fromkeys(found for group in groups for found in group):
-            for name, sha256 in zip(found.names, found.digests, strict=True):
-                langs = [lang.code for lang in found.langs]
-                declared = {"domain": found.domain, "licence": found.licence}
-                yield InputFile(role=role, path=name, langs=langs, sha256=sha256, **declared)
-
-
-def _models(workspace: Workspace) -> dict[str, Model]:
-    if not workspace.mined:
-        return {}
-    identity = workspace.tools.vectors.identity
-    name, path = workspace.config.encoder, identity.numeric_path
-    return {"encoder": Model(name=name, revision=identity.revision, numeric_path=path)}
 
 
 def _nothing_kept(manifest: Manifest, previous: Manifest) -> str:

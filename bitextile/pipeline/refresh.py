@@ -41,7 +41,7 @@ def check(
     """Give one language pair's pairs their reasons."""
     tools = workspace.tools
     drafts = [*given, mined] if mined else given
-    pairs = sum((checking.ruled(tools, draft.key, draft, langs) for draft in drafts), Shards())
-    return tools.cache.step(
-        "checked", 1, pairs.key, lambda: checking.deduplicated(tools, pairs, langs)
-    )
+    ruled = [checking.ruled(tools, draft, langs) for draft in drafts]
+    pairs = sum((checking.scored(tools, shards, langs) for shards in ruled), Shards())
+    inputs = pairs.key, tools.settings.scoring.best_words
+    return tools.cache.step("checked", 1, inputs, lambda: checking.selected(tools, pairs, langs))

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from bitextile.models.encoder import LABSE, is_labse
 from bitextile.pipeline.config import Settings
+from bitextile.pipeline.scoring import Scorer
 from bitextile.pipeline.vectors import Vectors
 from bitextile.storage.cache import Cache
 from bitextile.tasks.rules import Rules
@@ -30,6 +32,15 @@ class Tools:
         }
         return Rules(self.settings.rules, named.model_copy(update=paths), self.root)
 
+    @cached_property
+    def scorer(self) -> Scorer:
+        options = self.settings.scoring
+        return Scorer(
+            self.vectors if is_labse(self.vectors.model) else Vectors(self.cache, LABSE),
+            self.root / options.calibration if options.calibration else None,
+            options.estimator and self.model(options.estimator),
+        )
+
     def model(self, name: str) -> str:
         """A model's path if it has one, or else its hub name."""
-        return str(self.root / name) if (self.root / name).exists() else name
+        return str((self.root / name).resolve()) if (self.root / name).exists() else name

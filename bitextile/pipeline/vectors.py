@@ -8,12 +8,16 @@ import polars as pl
 from numpy.typing import NDArray
 
 from bitextile.models import encoder
-from bitextile.progress import progress
+from bitextile.models.encoder import LABSE_LAYER, Tokens
+from bitextile.progress import Advance, progress
 from bitextile.storage.cache import Cache
 from bitextile.storage.rows import RowStore
 from bitextile.text.hashing import hashed
 
-_SEGMENT = 8_192  # An interrupted run loses at most this many sentences: minutes on two cores.
+# Token states are too large to store. As many as fit in 0.75 GB wait in memory for the scoring of
+# mined pairs, which otherwise runs the lower layers again.
+_KEPT_TOKENS = 500_000
+_SEGMENT = 4_096  # An interrupted run loses at most this many sentences: minutes on two cores.
 
 
 def unit(levels: NDArray[np.int8]) -> NDArray[np.float32]:
@@ -21,11 +25,17 @@ def unit(levels: NDArray[np.int8]) -> NDArray[np.float32]:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
+def _with_hashes(texts: pl.Series) -> pl.DataFrame:
+    return texts.to_frame("text").with_columns(hash=hashed(pl.col("text")))
+
+
 class Vectors:
     """One encoder's vectors, in 8 bits. Each is scaled to use the whole range."""
 
     def __init__(self, cache: Cache, model: str) -> None:
         self.cache, self.model = cache, model
+        self._tokens: dict[int, Tokens] = {}
+        self._room = _KEPT_TOKENS
 
     @property
     def identity(self) -> encoder.Identity:
@@ -40,19 +50,43 @@ class Vectors:
         total = 0 if hashes.is_empty() else len(self.store.missing(hashes))
         if not total:
             return
-        model = encoder.load(self.model)
         with progress(label, total) as advance:
             for shard in shards:
                 for rows in self.store.missing(shard).iter_slices(_SEGMENT):
-                    self.add(rows["hash"], model.encode(rows["text"].to_list(), advance))
+                    spare = self._room > 0 and encoder.is_labse(self.model)
+                    tokens = self._encode(rows, advance, LABSE_LAYER if spare else None)
+                    for hash_, own in tokens.items():
+                        self._room -= len(own.states)
+                        if self._room > 0:
+                            self._tokens[hash_] = own
 
-    def add(self, hashes: pl.Series, vectors: NDArray[np.float32]) -> None:
-        levels = np.rint(vectors * (127 / np.abs(vectors).max(1, keepdims=True)))
-        self.store.add(pl.DataFrame({"hash": hashes, "vector": levels.astype(np.int8)}))
+    def tokens(self, texts: pl.Series, advance: Advance) -> list[Tokens]:
+        """Each text's token states. A new text's vector is stored from the same pass."""
+        rows = _with_hashes(texts)
+        waiting = {hash_: self._tokens[hash_] for hash_ in rows["hash"] if hash_ in self._tokens}
+        found = waiting | self._encode(self.store.missing(rows), advance, LABSE_LAYER)
+        rest = rows.filter(~pl.col("hash").is_in(pl.Series(list(found), dtype=pl.UInt64).implode()))
+        found |= self._encode(rest.unique("hash"), advance, LABSE_LAYER, vectors=False)
+        advance(len(rows) - len(found) + len(waiting))
+        return [found[hash_] for hash_ in rows["hash"]]
+
+    def _encode(
+        self, rows: pl.DataFrame, advance: Advance, layer: int | None, *, vectors: bool = True
+    ) -> dict[int, Tokens]:
+        if rows.is_empty():
+            return {}
+        texts = rows["text"].to_list()
+        units, tokens = encoder.load(self.model).encode(
+            texts, advance, layer=layer, vectors=vectors
+        )
+        if vectors:
+            levels = np.rint(units * (127 / np.abs(units).max(1, keepdims=True)))
+            self.store.add(pl.DataFrame({"hash": rows["hash"], "vector": levels.astype(np.int8)}))
+        return dict(zip(rows["hash"], tokens, strict=False))
 
     def unit(self, texts: pl.Series) -> NDArray[np.float32]:
         """Unit vectors for one or more texts, which are encoded if they are new."""
-        rows = texts.to_frame("text").with_columns(hash=hashed(pl.col("text")))
+        rows = _with_hashes(texts)
         self.fill([rows], rows, "Embedding")
         return unit(self.get(rows["hash"]))
 

@@ -110,7 +110,7 @@ class Workspace:
 
     def check(self) -> None:
         """Raise what is wrong with the configuration or its paths, before any work is done."""
-        _ = self.texts, self.bitexts, self.holdouts, self.tools.rules
+        _ = self.texts, self.bitexts, self.holdouts, self.tools.rules, self.tools.scorer.calibration
         if not (self.mined or self.bitexts):
             raise InputError(
                 f"{self.file} has nothing to make pairs from.\n"

@@ -25,7 +25,9 @@ class InputFile(BaseModel):
 class Model(BaseModel):
     name: str
     revision: str
-    numeric_path: str
+    numeric_path: str | None = None
+    validated: list[str] = []
+    """The language pairs on which it was compared with human ratings."""
 
 
 class Counts(BaseModel):

@@ -1,5 +1,6 @@
 """The step cache: the one way that a run resumes."""
 
+import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,9 @@ class Shards:
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
         return (shard.collect() for shard in self._scans())
+
+    def count(self, where: pl.Expr | None = None) -> int:
+        return int(self.columns(pl.len() if where is None else where.sum()).to_series().sum())
 
     def columns(self, *columns: str | pl.Expr) -> pl.DataFrame:
         """Some narrow columns of all the rows."""
@@ -71,6 +75,10 @@ class Cache:
                 for index, frame in enumerate(compute()):
                     frame.write_ipc(draft / f"{index:08}.arrow", compression="lz4")
         return Shards((folder,))
+
+    def spill(self, frames: Iterable[pl.DataFrame]) -> Shards:
+        """Store frames that no key stands for, so that they can be read twice in little memory."""
+        return self.step("spilled", 1, secrets.token_hex(), lambda: frames)
 
     def rows(self, name: str, inputs: object) -> RowStore:
         """The store for one model's results. Those of different `inputs` never mix."""

@@ -57,12 +57,25 @@ wrong. No sentence of dev, test or a holdout is in the training data of any lang
 `rejected/` holds the rows that were left out, with their `reasons`, and `manifest.json` holds the
 options, models and checksums.
 
-## Sources
+{_scores(manifest)}## Sources
 
 Each pair names its files and lines in `source`, and their declared `licence`.
 
 {sources}
 """
+
+
+def _scores(manifest: Manifest) -> str:
+    if "qe" not in manifest.models:
+        return ""
+    model = manifest.models["qe"]
+    origin = f"It comes from {_cell(model.name)}, which Bitextile has not validated."
+    if model.validated:
+        origin = f"It was validated only for {', '.join(model.validated)}, from `src` to `tgt`."
+    return (
+        "## Scores\n\n`quality` is the probability that the sides translate each other. `qe` "
+        f"estimates a human rating, and higher is better. {origin}\n\n"
+    )
 
 
 def _config(name: str, counts: Counts) -> dict[str, object]:

@@ -33,17 +33,17 @@ class RowStore:
 
     def places(self, hashes: pl.Series) -> pl.DataFrame:
         """The `segment` and `row` of each stored hash, in order."""
-        wanted = hashes.to_frame("hash").with_row_index("order")
+        wanted = hashes.to_frame("hash").with_row_index("wanted_at")
         found = self._current().join(wanted, on="hash")
-        return found.unique("order", keep="first").sort("order")
+        return found.unique("wanted_at", keep="first").sort("wanted_at")
 
     def get(self, hashes: pl.Series) -> pl.DataFrame:
         """The rows of one or more stored hashes, in order."""
         parts = [
-            self._segment(str(segment))[places["row"]].with_columns(places["order"])
+            self._segment(str(segment))[places["row"]].with_columns(places["wanted_at"])
             for (segment,), places in self.places(hashes).group_by("segment")
         ]
-        return pl.concat(parts).sort("order").drop("order")
+        return pl.concat(parts).sort("wanted_at").drop("wanted_at")
 
     def _segment(self, name: str, *columns: str) -> pl.DataFrame:
         table = pa.ipc.open_file(pa.memory_map(str(self.folder / name))).read_all()

@@ -100,6 +100,11 @@ class Language(Traits):
         plain = text.str.count_matches("[A-Za-z0-9]")
         return (characters - plain) / self.length_factor + plain
 
+    def unfinished(self, text: pl.Expr) -> pl.Expr:
+        """Whether a text lacks the mark that would end a sentence."""
+        ending = rf"[{self.final_marks}][\p{{P}}\s]*$" if self.final_marks else ""
+        return ~text.str.tail(6).str.contains(ending)
+
 
 LanguagePair = tuple[Language, Language]
 

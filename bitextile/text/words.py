@@ -143,3 +143,8 @@ def unit(lang: Language, name: str | None = None) -> Unit:
 def words(texts: pl.Series, lang: Language) -> pl.Series:
     """The list of each text's words and punctuation marks, in the language's own unit."""
     return unit(lang).split(texts, lang).list.filter(pl.element() != SPACE)
+
+
+def word_counts(texts: pl.Series, lang: Language) -> pl.Series:
+    """How many words each text has, without its punctuation."""
+    return words(texts, lang).list.filter(pl.element().str.contains(r"[\p{L}\p{N}]")).list.len()

@@ -25,4 +25,4 @@ def prepare_sentences(lines: pl.DataFrame, lang: Language, *, split: bool) -> pl
         .with_columns(hash=hashed(text), key=key(text), length=lang.length(text).cast(pl.Float32))
     )
     checks = {"malformed": pl.col("malformed"), "empty": is_empty(pl.col("key"))}
-    return with_reasons(rows, checks).drop("malformed")
+    return with_reasons(rows, checks).select(pl.exclude("malformed", "reasons"), "reasons")

@@ -14,6 +14,7 @@ from bitextile.text.languages import Language, LanguagePair
 
 __all__ = ["RuleOptions", "Rules", "agreement", "content", "writing"]
 
+_ON_SCORES = {"min_quality", "min_coverage", "min_qe"}
 _VERSION = 1  # Raise it when a rule would judge the same text otherwise.
 
 
@@ -35,8 +36,12 @@ class Rules:
         """All that the reasons for a language's sentences, or a language pair's pairs, depend on."""
         shared = _VERSION, langs, self.identifier.revision
         if len(langs) == 1:
-            return shared, self.options.model_dump(exclude={"custom", "pair"})
-        return shared, self.options.of(langs), [(rule.name, rule.revision) for rule in self.custom]
+            return shared, self.options.model_dump(exclude={"custom", "pair", *_ON_SCORES})
+        return (
+            shared,
+            self.options.of(langs).model_dump(exclude=_ON_SCORES),
+            [(rule.name, rule.revision) for rule in self.custom],
+        )
 
     def on_sentences(self, sentences: pl.DataFrame, lang: Language) -> pl.DataFrame:
         return _apply(sentences, self._on_text("text", lang, self.options), self.options)

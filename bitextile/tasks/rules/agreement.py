@@ -38,10 +38,7 @@ def terminal_punctuation(src: Language, tgt: Language, options: Thresholds) -> p
     if not (src.final_marks and tgt.final_marks):
         return pl.lit(False)
     a, b = src.length(pl.col("src")), tgt.length(pl.col("tgt"))
-    src_ends, tgt_ends = (
-        pl.col(side).str.tail(6).str.contains(rf"[{lang.final_marks}][\p{{P}}\s]*$")
-        for side, lang in (("src", src), ("tgt", tgt))
-    )
+    src_ends, tgt_ends = ~src.unfinished(pl.col("src")), ~tgt.unfinished(pl.col("tgt"))
     shorter = length_mismatch(a, b).exp() >= options.max_unfinished_ratio
     shorter &= pl.max_horizontal(a, b) > _PHRASE
     return shorter & pl.when(a > b).then(src_ends & ~tgt_ends).otherwise(tgt_ends & ~src_ends)

@@ -23,6 +23,9 @@ class Thresholds(Options):
     max_url_share: float = Field(0.5, ge=0, le=1)
     max_code_share: float = Field(0.1, ge=0, le=1)
     max_repeats: int = Field(3, ge=2)
+    min_quality: float = Field(0.5, ge=0, le=1)
+    min_coverage: float = Field(0.1, ge=0, le=1)
+    min_qe: float | None = None
 
 
 class RuleOptions(Thresholds):
@@ -33,7 +36,15 @@ class RuleOptions(Thresholds):
 
     @model_validator(mode="after")
     def _names_rules(self) -> Self:
-        known = {*RULES, *TEXT_RULES, "language", "near_duplicate"}
+        known = {
+            *RULES,
+            *TEXT_RULES,
+            "language",
+            "near_duplicate",
+            "low_quality",
+            "low_alignment",
+            "low_qe",
+        }
         known |= {name.rpartition(":")[2] for name in self.custom}
         for off in (self.off, *(own.off for own in self.pair.values())):
             if unknown := set(off) - known:

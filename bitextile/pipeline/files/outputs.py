@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from pydantic import BaseModel
 
 from bitextile import formats
 from bitextile.errors import InputError
@@ -37,6 +38,21 @@ def check_outputs(
 def write_vectors(path: Path, vectors: NDArray[np.float32]) -> None:
     with atomically(path) as draft, draft.open("wb") as file:
         np.save(file, vectors)
+
+
+def write_json(path: Path, model: BaseModel) -> None:
+    with atomically(path) as draft:
+        draft.write_text(model.model_dump_json(), "utf-8")
+
+
+def write_scores(frames: Iterable[pl.DataFrame], path: Path) -> tuple[int, int]:
+    """Write every pair, and return how many there are and how many have no scores."""
+    count = unscored = 0
+    with formats.writer(path, ("src", "tgt", "similarity", "coverage", "quality", "qe")) as write:
+        for pairs in frames:
+            write(conform(pairs, PAIRS))
+            count, unscored = count + len(pairs), unscored + pairs["quality"].null_count()
+    return count, unscored
 
 
 def write_pairs(frames: Iterable[pl.DataFrame], kept: Path, rejected: Path | None = None) -> Counts:

@@ -1,0 +1,195 @@
+"""Commands that measure pairs, and that fit the measures to people's judgements."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from bitextile.cli.arguments import (
+    Calibration,
+    Columns,
+    Config,
+    Encoder,
+    Encoding,
+    Estimator,
+    Langs,
+    Output,
+    PairFiles,
+    job_with,
+    pair_files,
+)
+from bitextile.cli.printing import counted, lines, note, table
+
+if TYPE_CHECKING:
+    from bitextile.tasks.score.agreement import Agreement
+
+Rated = Annotated[
+    Path, Argument(metavar="FILE", help="Sources, translations, and a rating or post-edit of each.")
+]
+Label = Annotated[
+    str | None, Option(metavar="COLUMN", help="The column of the judgements, if not the third.")
+]
+PostEdits = Annotated[
+    bool, Option("--post-edits", help="The judgements are post-edits. The rating is 1 - HTER.")
+]
+
+
+def score(
+    pairs: PairFiles,
+    langs: Langs,
+    output: Output,
+    calibration: Calibration = None,
+    estimator: Estimator = None,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    config: Config = None,
+) -> None:
+    """Write every pair in order, with its similarity, coverage, quality and qe."""
+    from bitextile.pipeline.files import outputs
+    from bitextile.pipeline.files import pairs as work
+
+    outputs.check_outputs(pairs, [output])
+    scoring = {"calibration": calibration, "estimator": estimator}
+    with job_with(config, encoding=encoding, columns=columns, scoring=scoring) as job:
+        count, unscored = outputs.write_scores(work.score(job, pair_files(pairs), langs), output)
+    note(f"Wrote {counted(count, 'pair')} to {output}.")
+    if unscored:
+        note(f"{unscored:,} have no scores, being empty, malformed or too long.")
+
+
+def align(
+    pairs: PairFiles,
+    langs: Langs,
+    tokenized: Annotated[bool, Option("--tokenized", help="Words are between spaces.")] = False,
+    method: Annotated[str, Option(metavar="NAME", help="Or argmax, itermax or match.")] = "context",
+    words: Annotated[
+        bool, Option("--words", help="Print each side's words and a tab before the links.")
+    ] = False,
+    encoder: Encoder = None,
+    layer: Annotated[
+        int | None, Option(metavar="N", help="By default 6 for LaBSE, else 8 of 12.")
+    ] = None,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    config: Config = None,
+) -> None:
+    """Print each pair's word links, as i-j from 0."""
+    from bitextile.pipeline.files import aligning
+
+    def line(src: list[str], tgt: list[str], links: list[list[int]]) -> str:
+        linked = " ".join(f"{i}-{j}" for i, j in links)
+        return f"{' '.join(src)}\t{' '.join(tgt)}\t{linked}" if words else linked
+
+    with job_with(config, encoder=encoder, encoding=encoding, columns=columns) as job:
+        frames = aligning.align(job, pair_files(pairs), langs, tokenized, method, layer)
+        lines((line(*row) for row in frame.rows()) for frame in frames)
+
+
+def calibrate(
+    verdicts: Annotated[Path, Argument(metavar="FILE", help="Pairs, each judged good or bad.")],
+    langs: Langs,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="A .json file.")],
+    label: Label = None,
+    good: Annotated[
+        list[str] | None, Option(metavar="WORD", help="A verdict that means good.")
+    ] = None,
+    bad: Annotated[
+        list[str] | None, Option(metavar="WORD", help="A verdict that means bad.")
+    ] = None,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    config: Config = None,
+) -> None:
+    """Fit quality to your own verdicts, and print precision and recall by threshold."""
+    from bitextile.pipeline.files import judging, outputs
+
+    outputs.check_outputs([verdicts], [output], kinds=[".json"])
+    with job_with(config, encoding=encoding, columns=columns) as job:
+        fitted = judging.calibrate(job, verdicts, langs, label, good or (), bad or ())
+    outputs.write_json(output, fitted.calibration)
+    rows = (
+        [f"{row[0]:.1f}", *(f"{share:.1%}" for share in row[1:])] for row in fitted.table.rows()
+    )
+    table([name.capitalize() for name in fitted.table.columns], rows)
+    note(f"Wrote {output}. Use it with --calibration, or as `calibration` under [scoring].")
+
+
+def train_qe(
+    ratings: Rated,
+    langs: Langs,
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="A new folder.")],
+    dev: Annotated[Path | None, Option(metavar="FILE", help="Ratings to report on.")] = None,
+    label: Label = None,
+    post_edits: PostEdits = False,
+    architecture: Annotated[str, Option(metavar="NAME", help="Or siamese.")] = "mono",
+    encoder: Annotated[
+        str, Option(metavar="MODEL", help="A hub name or a folder.")
+    ] = "FacebookAI/xlm-roberta-base",
+    epochs: int = 3,
+    batch_size: int = 16,
+    learning_rate: float = 2e-5,
+    freeze: Annotated[int, Option(metavar="N", help="Leave the lowest N layers as they are.")] = 0,
+    seed: int = 0,
+    mix: Annotated[
+        tuple[Path, str, str] | None,
+        Option(metavar="FILE L1 L2", help="Remedy: also train on a less biased language pair."),
+    ] = None,
+    augment: Annotated[bool, Option("--augment", help="Remedy: add made-up bad pairs.")] = False,
+    adversarial: Annotated[
+        bool, Option("--adversarial", help="Remedy: reverse the gradient of a target-only head.")
+    ] = False,
+    focal: Annotated[
+        bool, Option("--focal", help="Remedy: weigh down what a target-only model gets right.")
+    ] = False,
+    columns: Columns = None,
+    encoding: Encoding = None,
+) -> None:
+    """Train a TransQuest quality estimator on ratings or post-edits."""
+    from bitextile.pipeline.files import judging
+
+    with job_with(
+        None, encoding=encoding, columns=columns, scoring={"estimator": str(output)}
+    ) as job:
+        rated = judging.rated(job, ratings, langs, label, post_edits)
+        mixed = judging.rated(job, mix[0], mix[1:], label, post_edits) if mix else None
+        held = judging.rated(job, dev, langs, label, post_edits) if dev else None
+        judging.train_qe(
+            job, rated, mixed, output,
+            architecture=architecture, encoder=encoder, epochs=epochs, batch_size=batch_size,
+            learning_rate=learning_rate, freeze=freeze, seed=seed,
+            augment=augment, adversarial=adversarial, focal=focal,
+        )  # fmt: skip
+        note(f"Wrote {output}. Use it with --estimator, or as `estimator` under [scoring].")
+        if held is not None:
+            _report(judging.evaluate_qe(job, held, langs))
+
+
+def evaluate_qe(
+    ratings: Rated,
+    langs: Langs,
+    estimator: Estimator = None,
+    label: Label = None,
+    post_edits: PostEdits = False,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    config: Config = None,
+) -> None:
+    """Compare a quality estimator with human ratings."""
+    from bitextile.pipeline.files import judging
+
+    with job_with(
+        config, encoding=encoding, columns=columns, scoring={"estimator": estimator}
+    ) as job:
+        _report(
+            judging.evaluate_qe(job, judging.rated(job, ratings, langs, label, post_edits), langs)
+        )
+
+
+def _report(found: "Agreement") -> None:
+    figures = found.pearson, found.mae, found.rmse, found.bias
+    table(
+        ("Pearson", "MAE", "RMSE", "Pearson with shuffled sources"), [[f"{n:.3f}" for n in figures]]
+    )
+
+
+COMMANDS = (score, align, calibrate, train_qe, evaluate_qe)

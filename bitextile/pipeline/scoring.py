@@ -1,0 +1,129 @@
+"""Scores for pairs through the cache, so that a new threshold or calibration needs no encoder."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+from pydantic import ValidationError
+
+from bitextile.errors import InputError
+from bitextile.models import estimator
+from bitextile.models.encoder import Tokens
+from bitextile.models.hub import locate
+from bitextile.pipeline.vectors import Vectors
+from bitextile.progress import Advance, unseen
+from bitextile.storage.rows import RowStore
+from bitextile.tasks.align.links import LONGEST
+from bitextile.tasks.score import features, qe, quality
+from bitextile.text.hashing import hashed
+from bitextile.text.languages import LanguagePair
+
+_CHUNK = 1_024  # Pairs whose token states are in memory at once.
+
+
+@dataclass(frozen=True)
+class Scorer:
+    vectors: Vectors
+    """LaBSE's, which the shipped models were fitted on."""
+    calibration_file: Path | None = None
+    estimator: str | None = None
+
+    @cached_property
+    def calibration(self) -> quality.Calibration | None:
+        if not self.calibration_file:
+            return None
+        try:
+            return quality.Calibration.model_validate_json(self.calibration_file.read_bytes())
+        except (OSError, ValidationError):
+            raise InputError(
+                f"{self.calibration_file} is no calibration. Make one with: bitextile calibrate"
+            ) from None
+
+    def key(self, langs: LanguagePair) -> object:
+        """All that a language pair's scores depend on."""
+        if not readable(langs):
+            return None
+        named = self.estimator and locate(self.estimator).revision
+        return self._measuring(langs), quality.network(), self.calibration, named
+
+    def scored(
+        self, pairs: pl.DataFrame, wanted: pl.Expr, langs: LanguagePair, advance: Advance
+    ) -> pl.DataFrame:
+        """Pairs with the scores of the `wanted` ones, where the encoder can read them."""
+        rows = pairs.with_row_index("row").filter(wanted, MEASURABLE)
+        if rows.is_empty() or not readable(langs):
+            return pairs
+        measures = self.measures(rows, langs, advance)
+        scores = measures.select(
+            rows["row"],
+            # A mined pair keeps the cosine that it was found by.
+            rows["similarity"].fill_null(measures["similarity"]),
+            "coverage",
+            quality=quality.quality(measures, self.calibration).astype("float32"),
+            qe=self.estimates(rows, langs) if self.estimator else "qe",
+        )
+        return pairs.with_row_index("row").update(scores, on="row").drop("row")
+
+    def measures(
+        self, pairs: pl.DataFrame, langs: LanguagePair, advance: Advance = unseen
+    ) -> pl.DataFrame:
+        """The features and default `qe` of one or more pairs."""
+
+        def compute(chunk: pl.DataFrame, advance: Advance) -> pl.DataFrame:
+            found, tokens = self.encoded(chunk, langs, advance)
+            return found.with_columns(qe=qe.estimate(qe.inputs(found, tokens)))
+
+        store = self.vectors.cache.rows("scores", self._measuring(langs))
+        return _through(store, pairs, compute, advance)
+
+    def encoded(
+        self, pairs: pl.DataFrame, langs: LanguagePair, advance: Advance = unseen
+    ) -> tuple[pl.DataFrame, list[list[Tokens]]]:
+        """The features of some pairs, with the token states of both sides."""
+        texts, count = pl.concat([pairs["src"], pairs["tgt"]]), len(pairs)
+        states, units = self.vectors.tokens(texts, advance), self.vectors.unit(texts)
+        tokens, vectors = [states[:count], states[count:]], [units[:count], units[count:]]
+        return features.features(pairs, langs, tokens, vectors), tokens
+
+    def _measuring(self, langs: LanguagePair) -> object:
+        traits = [lang.model_dump(exclude={"code"}) for lang in langs]
+        return self.vectors.identity, features.VERSION, qe.head(), traits
+
+    def estimates(
+        self, pairs: pl.DataFrame, langs: LanguagePair, advance: Advance = unseen
+    ) -> pl.Series:
+        """Each pair's `qe`, from the named estimator if there is one."""
+        if not (name := self.estimator):
+            return self.measures(pairs, langs, advance)["qe"]
+
+        def compute(chunk: pl.DataFrame, advance: Advance) -> pl.DataFrame:
+            ratings = estimator.load(name).estimate(chunk["src", "tgt"].rows())
+            advance(2 * len(chunk))
+            return pl.DataFrame({"qe": ratings})
+
+        store = self.vectors.cache.rows("scores", locate(name).revision)
+        return _through(store, pairs, compute, advance)["qe"]
+
+
+MEASURABLE = pl.all_horizontal(pl.col("src", "tgt").str.len_chars().is_between(1, LONGEST))
+
+
+def readable(langs: LanguagePair) -> bool:
+    return all(lang.encoded for lang in langs)
+
+
+def _through(
+    store: RowStore,
+    pairs: pl.DataFrame,
+    compute: Callable[[pl.DataFrame, Advance], pl.DataFrame],
+    advance: Advance,
+) -> pl.DataFrame:
+    """Each pair's stored row, computed first if it is new. Progress is in sides, two for a pair."""
+    rows = pairs.select("src", "tgt", hash=hashed(pl.concat_str("src", "tgt", separator="\t")))
+    missing = store.missing(rows)
+    advance(2 * (len(rows) - len(missing)))
+    for chunk in missing.iter_slices(_CHUNK):
+        store.add(compute(chunk, advance).with_columns(chunk["hash"]))
+    return store.get(rows["hash"]).drop("hash")

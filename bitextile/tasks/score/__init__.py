@@ -1,0 +1,1 @@
+"""Measuring pairs, and deciding from the measures."""

@@ -1,0 +1,62 @@
+"""Fitting `quality` to a user's verdicts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from bitextile.errors import InputError
+from bitextile.tasks.score.quality import Calibration, Floats, design
+
+_FEWEST = 10
+_FOLDS = 10
+_THRESHOLDS = np.arange(1, 10) / 10
+# A few hundred verdicts can settle the slope and the constant, but only nudge each feature.
+_PULL, _FEATURE_PULL = 0.5, 20.0
+
+
+@dataclass(frozen=True)
+class Calibrated:
+    calibration: Calibration
+    table: pl.DataFrame
+    """Precision and recall by threshold, before and after, on verdicts that each fit left out."""
+
+
+def check_verdicts(good: pl.Series) -> None:
+    counts = good.sum(), (~good).sum()
+    if min(counts) < _FEWEST:
+        raise InputError(
+            f"There are {counts[0]} good and {counts[1]} bad verdicts. "
+            f"Give at least {_FEWEST} of each, and if you can a few hundred in all."
+        )
+
+
+def calibrate(features: pl.DataFrame, good: pl.Series) -> Calibrated:
+    x, y = design(features), good.to_numpy()
+    folds = np.argsort(y, kind="stable").argsort() % _FOLDS
+    after = np.empty(len(y))
+    for fold in range(_FOLDS):
+        left = folds == fold
+        after[left] = expit(x[left] @ _fit(x[~left], y[~left]))
+    columns = {"threshold": _THRESHOLDS}
+    for name, scores in (("before", expit(x[:, 0])), ("after", after)):
+        kept = scores >= _THRESHOLDS[:, None]
+        right = (kept & y).sum(1)
+        columns[f"precision {name}"] = np.where(right, right / kept.sum(1).clip(1), 0)
+        columns[f"recall {name}"] = right / y.sum()
+    return Calibrated(Calibration(weights=_fit(x, y).round(4).tolist()), pl.DataFrame(columns))
+
+
+def _fit(x: Floats, y: Floats) -> Floats:
+    """Logistic regression, pulled towards the shipped model and not towards zero."""
+    shipped = np.eye(x.shape[1])[0]
+    pull = np.where(np.arange(x.shape[1]) < 2, _PULL, _FEATURE_PULL)
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        odds, moved = x @ weights, weights - shipped
+        total = (np.logaddexp(0, odds) - y * odds).sum() + pull @ moved**2 / 2
+        return total, x.T @ (expit(odds) - y) + pull * moved
+
+    return minimize(loss, shipped, jac=True, method="L-BFGS-B").x

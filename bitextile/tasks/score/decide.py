@@ -1,0 +1,39 @@
+"""The one step that turns scores into reasons. A score that was not measured rejects nothing."""
+
+import polars as pl
+from pydantic import Field
+
+from bitextile.options import Options
+from bitextile.schemas.tables import with_reasons
+from bitextile.tasks.rules.registry import Thresholds
+
+
+class ScoringOptions(Options):
+    calibration: str | None = None
+    """A file from `bitextile calibrate`."""
+    estimator: str | None = None
+    """A regression model's hub name or folder, in place of the shipped head for `qe`."""
+    best_words: int | None = Field(None, gt=0)
+    """Keep only the best pairs of each language pair, up to this many words of its first language."""
+
+
+def decide(pairs: pl.DataFrame, options: Thresholds) -> pl.DataFrame:
+    # A mined pair has been judged against its rivals, which says more than its quality alone.
+    given = pl.col("origin") != "mined"
+    checks = {
+        "low_quality": given & (pl.col("quality") < options.min_quality),
+        "low_alignment": pl.col("coverage") < options.min_coverage,
+        "low_qe": pl.col("qe") < pl.lit(options.min_qe, pl.Float32),
+    }
+    return with_reasons(pairs, {name: c for name, c in checks.items() if name not in options.off})
+
+
+def over_budget(pairs: pl.DataFrame, words: int) -> pl.DataFrame:
+    """`over_budget` is true of the `kept` pairs that come after the best `words` words."""
+    ranked = pairs.with_row_index("row").sort(
+        "quality", descending=True, nulls_last=True, maintain_order=True
+    )
+    spent = (pl.col("words").cast(pl.Int64) * pl.col("kept")).cum_sum()
+    return ranked.with_columns(over_budget=pl.col("kept") & (spent > words)).sort("row")[
+        ["over_budget"]
+    ]

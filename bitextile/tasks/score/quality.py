@@ -1,0 +1,61 @@
+"""`quality`: the calibrated probability that a pair's sides translate each other."""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from pydantic import BaseModel
+from scipy.special import expit
+
+from bitextile.tasks.score.features import FEATURES, MIRRORED
+
+Floats = NDArray[np.float64]
+
+
+class Network(BaseModel):
+    """One hidden layer over the standardised features. scripts/fit_quality.py fits it."""
+
+    mean: list[float]
+    scale: list[float]
+    hidden: list[list[float]]
+    hidden_bias: list[float]
+    output: list[float]
+    output_bias: float
+
+    def standardised(self, features: pl.DataFrame) -> tuple[Floats, Floats]:
+        """The features as they are and with the sides exchanged, which must not matter."""
+        one, other = (
+            (features.select(n).to_numpy() - self.mean) / self.scale for n in (FEATURES, MIRRORED)
+        )
+        return one.clip(-5, 5), other.clip(-5, 5)
+
+    def log_odds(self, features: pl.DataFrame) -> Floats:
+        one, other = (
+            np.tanh(x @ self.hidden + self.hidden_bias) for x in self.standardised(features)
+        )
+        return (one + other) / 2 @ self.output + self.output_bias
+
+
+class Calibration(BaseModel):
+    """A correction to the shipped network's log odds, from a user's verdicts."""
+
+    weights: list[float]
+
+
+@cache
+def network() -> Network:
+    return Network.model_validate_json(files(__package__).joinpath("quality.json").read_bytes())
+
+
+def design(features: pl.DataFrame) -> Floats:
+    """What a calibration weighs: the shipped log odds, a constant, and the features."""
+    one, other = network().standardised(features)
+    return np.column_stack([network().log_odds(features), np.ones(len(one)), (one + other) / 2])
+
+
+def quality(features: pl.DataFrame, calibration: Calibration | None = None) -> Floats:
+    if calibration:
+        return expit(design(features) @ calibration.weights)
+    return expit(network().log_odds(features))
