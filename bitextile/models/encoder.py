@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitextile.models.hub import locate
+from bitextile.models.laser import names as laser
 from bitextile.progress import Advance
+from bitextile.text.languages import Language
 
 LABSE = "sentence-transformers/LaBSE"
 LABSE_LAYER = 6  # Where its tokens align best. The upper layers serve the sentence vector.
@@ -60,6 +62,11 @@ class Identity:
     revision: str
     numeric_path: str
     version: int = _VERSION
+
+
+def for_language(name: str, lang: Language) -> str:
+    """The name to identify and load for one language. Only LASER's differs by language."""
+    return str(Path(name, laser.checkpoint_for(lang))) if laser.is_family(name) else name
 
 
 @cache

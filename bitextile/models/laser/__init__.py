@@ -1,0 +1,1 @@
+"""Meta's LASER2 and LASER3 encoders, without fairseq."""
