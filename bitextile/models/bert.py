@@ -14,7 +14,7 @@ from bitextile.errors import InputError
 from bitextile.models.linear import NumericPath
 
 # The architectures that this pass computes, and the position of the first token in each.
-_FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
+FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
 
 
 class _Weights:
@@ -85,17 +85,17 @@ class Bert:
     def __init__(self, folder: Path, path: NumericPath) -> None:
         config = json.loads((folder / "config.json").read_text("utf-8"))
         kind = config.get("model_type")
-        if kind not in _FIRST_POSITION or config["hidden_act"] != "gelu":
+        if kind not in FIRST_POSITION or config["hidden_act"] != "gelu":
             raise InputError(
                 f"{folder} holds a model of the type {kind}. "
-                f"Name an encoder of one of these types: {', '.join(_FIRST_POSITION)}."
+                f"Name an encoder of one of these types: {', '.join(FIRST_POSITION)}."
             )
         weights = _Weights(folder, path, config["layer_norm_eps"])
         self.path = path
         # LaBSE's word table is 1.5 GB. It stays mapped, and only the rows in use are ever read.
         self.words = weights.tensors["embeddings.word_embeddings.weight"]
         self.positions = (
-            weights.tensors["embeddings.position_embeddings.weight"][_FIRST_POSITION[kind] :]
+            weights.tensors["embeddings.position_embeddings.weight"][FIRST_POSITION[kind] :]
             + weights.tensors["embeddings.token_type_embeddings.weight"][0]
         )
         self.norm = _Norm(weights, "embeddings")

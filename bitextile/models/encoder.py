@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from bitextile.models.hub import locate
 from bitextile.models.laser import names as laser
 from bitextile.progress import Advance
+from bitextile.text.hashing import digest, file_digest
 from bitextile.text.languages import Language
 
 LABSE = "sentence-transformers/LaBSE"
@@ -39,6 +40,7 @@ class Encoded(NamedTuple):
 
 class Encoder(Protocol):
     depth: int
+    """Its number of layers, or 0 if it gives no token states."""
 
     def encode(
         self,
@@ -50,8 +52,8 @@ class Encoder(Protocol):
     ) -> Encoded:
         """A unit vector for each text, and with `layer` its tokens' states after that layer.
 
-        Neither depends on the other texts. Without `vectors` they are zero, and the layers above
-        `layer` are not run.
+        Neither depends on the other texts, but for the last bits of an encoder without token
+        states. Without `vectors` they are zero, and the layers above `layer` are not run.
         """
 
 
@@ -71,19 +73,40 @@ def for_language(name: str, lang: Language) -> str:
 
 @cache
 def identity(name: str) -> Identity:
-    """Identify an encoder without loading it."""
+    """Identify an encoder without loading it. Its files are downloaded if they are not here yet."""
+    from bitextile.models import sentence_transformer
+    from bitextile.models.laser import download
     from bitextile.models.linear import fastest_path
 
-    return Identity(locate(name).revision, fastest_path().name)
+    path = fastest_path()
+    if _is_laser(name):
+        revision = digest([file_digest(file) for file in download.locate(name)])
+        return Identity(revision, f"float32-{path.device}")
+    if sentence_transformer.needs_library(name):
+        numeric_path = sentence_transformer.numeric_path(name, path.device)
+        return Identity(sentence_transformer.locate(name).revision, numeric_path)
+    return Identity(locate(name).revision, path.name)
 
 
 @cache
 def load(name: str) -> Encoder:
-    """The encoder with this hub name or folder, on the fastest path, once for each process."""
+    """The encoder with this name from `for_language`, on the fastest path, once for each process."""
+    from bitextile.models import sentence_transformer
     from bitextile.models.linear import fastest_path
     from bitextile.models.transformer import TransformerEncoder
 
-    return TransformerEncoder(locate(name).folder, fastest_path())
+    path = fastest_path()
+    if _is_laser(name):
+        from bitextile.models.laser import download, encoding
+
+        return encoding.LaserEncoder(download.locate(name), path.device)
+    if sentence_transformer.needs_library(name):
+        return sentence_transformer.LibraryEncoder(name, path.device)
+    return TransformerEncoder(locate(name).folder, path)
+
+
+def _is_laser(name: str) -> bool:
+    return laser.is_checkpoint(name) or laser.is_family(name)
 
 
 @cache

@@ -1,6 +1,7 @@
 """Finding a model's files: in a folder, in the Hugging Face cache, or on the hub."""
 
 import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,7 +10,7 @@ from bitextile.errors import InputError
 from bitextile.text.hashing import digest, file_digest
 
 # Weights come only as safetensors, which cannot run code when they load.
-_FILES = ("*.json", "*.safetensors")
+FILES = ("*.json", "*.safetensors")
 _NEEDED = ("config.json", "tokenizer.json", "model.safetensors")
 
 
@@ -24,39 +25,44 @@ class Checkpoint:
 @cache
 def locate(name: str) -> Checkpoint:
     """The model with this folder or hub name. A cached model needs no network."""
-    folder = Path(name)
-    if folder.is_dir():
-        files = sorted(file for pattern in _FILES for file in folder.rglob(pattern))
-        revision = digest([file_digest(file) for file in files])
-    else:
-        folder = _snapshot(name)
-        revision = folder.name
-    if missing := _missing(folder):
+    folder = fetch(name, FILES, lambda folder: not missing(folder))
+    if absent := missing(folder):
         raise InputError(
-            f"The model {name} has no {' or '.join(missing)}.\n"
+            f"The model {name} has no {' or '.join(absent)}.\n"
             "Save it again with transformers' save_pretrained, for the model and its tokenizer."
         )
-    return Checkpoint(folder, revision)
+    return Checkpoint(folder, revision(name, folder, FILES))
 
 
-def _missing(folder: Path) -> list[str]:
+def revision(name: str, folder: Path, patterns: Sequence[str]) -> str:
+    """A hub model's commit, or the digest of those of a folder's files that match the patterns."""
+    if not Path(name).is_dir():
+        return folder.name
+    files = sorted(file for pattern in patterns for file in folder.rglob(pattern))
+    return digest([file_digest(file) for file in files])
+
+
+def missing(folder: Path) -> list[str]:
     return [file for file in _NEEDED if not (folder / file).exists()]
 
 
-def _snapshot(name: str) -> Path:
+def fetch(name: str, patterns: Sequence[str], is_whole: Callable[[Path], bool]) -> Path:
+    """The named folder, or a hub model's. The hub is asked only if the cached copy is not whole."""
+    if Path(name).is_dir():
+        return Path(name)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import snapshot_download
 
-    def fetch(*, cached: bool) -> Path:
-        return Path(snapshot_download(name, allow_patterns=list(_FILES), local_files_only=cached))
+    def snapshot(*, cached: bool) -> Path:
+        return Path(snapshot_download(name, allow_patterns=list(patterns), local_files_only=cached))
 
     try:
-        if not _missing(folder := fetch(cached=True)):
+        if is_whole(folder := snapshot(cached=True)):
             return folder
     except (OSError, ValueError):
         pass
     try:
-        return fetch(cached=False)
+        return snapshot(cached=False)
     except (OSError, ValueError) as error:
         raise InputError(
             f"The model {name} is not a folder, and could not be downloaded: "

@@ -29,8 +29,7 @@ def checkpoint_for(lang: Language) -> str:
     """The file of the language's LASER3 checkpoint if Meta made one, and otherwise LASER2's."""
     # Dari and Twi have checkpoints of their own, though their tags are Persian's and Akan's.
     spelled = f"{re.split('[-_]', lang.code)[0].lower()}_{lang.script}"
-    code = spelled if spelled in _codes().values() or _has_laser3(spelled) else None
-    code = code or _codes().get(lang.tag)
+    code = spelled if _has_laser3(spelled) else _codes().get(lang.tag)
     if code is None:
         raise InputError(
             f"LASER has no model for {lang} in the script {lang.script}.\n"
