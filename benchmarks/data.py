@@ -5,14 +5,13 @@ import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from bitextile.models.encoder import LABSE
+from bitextile.pipeline.collection import Collection
+from bitextile.pipeline.files.job import Job, job
+from bitextile.pipeline.files.pairs import sentences
 from bitextile.pipeline.scoring import Scorer
-from bitextile.pipeline.vectors import Vectors
-from bitextile.storage.cache import Cache
 from bitextile.text.cleaning import clean
 from bitextile.text.languages import language
 
@@ -140,5 +139,31 @@ def mlqe(data: Path, name: str, part: str) -> pl.DataFrame:
 
 @contextmanager
 def scorer(cache: Path | None) -> Iterator[Scorer]:
-    with TemporaryDirectory() as folder:
-        yield Scorer(Vectors(Cache(cache or Path(folder)), LABSE))
+    with job_on(cache) as opened:
+        yield opened.tools.scorer
+
+
+def share_results(cache: Path | None, folder: Path) -> None:
+    """Let a new cache folder keep the models' results in a lasting one."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for kind in ("vectors", "scores") if cache else ():
+        (cache / kind).mkdir(parents=True, exist_ok=True)
+        (folder / kind).symlink_to((cache / kind).resolve())
+
+
+@contextmanager
+def job_on(cache: Path | None, **options: object) -> Iterator[Job]:
+    with job(options) as opened:
+        share_results(cache, opened.tools.cache.folder)
+        yield opened
+
+
+def collections(opened: Job, texts: dict[str, Sequence[str]]) -> list[Collection]:
+    """Each language's sentences, embedded."""
+    langs = [language(code) for code in texts]
+    found = [
+        Collection(opened.tools, x, sentences(opened, texts[x.code], x, x.code)) for x in langs
+    ]
+    for collection in found:
+        collection.embed()
+    return found

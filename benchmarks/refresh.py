@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from benchmarks.data import arguments, cleaned_ntrex, halves, write_lines
+from benchmarks.data import arguments, cleaned_ntrex, halves, share_results, write_lines
 from benchmarks.timing import BITEXTILE, timed
 
 OTHERS = ("bo", "ug", "mn", "ko", "en")
@@ -18,10 +18,7 @@ OTHERS = ("bo", "ug", "mn", "ko", "en")
 
 def refreshed(folder, texts, numbers, cache):
     """Publish a workspace of some lines of each language, and return its data folder."""
-    (folder / "cache").mkdir(parents=True)
-    for kind in ("vectors", "scores") if cache else ():
-        (cache / kind).mkdir(parents=True, exist_ok=True)
-        (folder / "cache" / kind).symlink_to((cache / kind).resolve())
+    share_results(cache, folder / "cache")
     config = f"languages = {list(numbers)}\n"
     for code, wanted in numbers.items():
         write_lines(folder / f"{code}.txt", [texts[code][n] for n in wanted])

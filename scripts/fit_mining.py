@@ -1,70 +1,95 @@
-"""Fit the weights of the mining decision on NTREX (Federmann et al. 2022).
+"""Fit the weights of the mining decision on NTREX (Federmann et al. 2022, CC BY-SA 4.0).
 
-No direction with Chinese is used, since the benchmarks report on those.
+No direction with Chinese is used, since the benchmarks report on those. Dzongkha stands for
+languages that the encoder barely knows, and a second encoder keeps the weights free of one scale.
 """
 
 import json
 import random
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import polars as pl
-from scipy.special import logit
+from scipy.stats import exponnorm
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.data import arguments, halves, ntrex
-from bitextile.pipeline import mining
-from bitextile.pipeline.config import Settings
-from bitextile.pipeline.files.job import job
-from bitextile.pipeline.files.pairs import sentences
-from bitextile.pipeline.vectors import Vectors
-from bitextile.schemas.tables import PASSED
-from bitextile.storage.cache import Cache
-from bitextile.tasks.mine import decide
-from bitextile.text.languages import language
+from benchmarks.data import arguments, collections, halves, job_on, ntrex
+from bitextile.models.encoder import LABSE
+from bitextile.pipeline import mining, searching
+from bitextile.pipeline.collection import Both
+from bitextile.tasks.mine import decide, mixture
+
+MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+CORE = ("en", "bo", "ug", "mn", "ko")
+DIRECTIONS = [
+    *((LABSE, codes) for codes in (*combinations(CORE, 2), ("en", "dz"), ("ko", "dz"))),
+    *((MINILM, codes) for codes in combinations(("en", "mn", "ko"), 2)),
+]
 
 
-def labelled(data, vectors, codes, numbers):
-    """The candidates between some lines of two languages, and whether each is `right`."""
-    langs = tuple(map(language, codes))
-    with job({}) as work:
-        sides, origins = [], []
-        for lang, wanted in zip(langs, numbers, strict=True):
-            side = sentences(work, pl.Series(ntrex(data, lang.code))[wanted], lang, lang.code)
-            mining.embed_sentences(vectors, lang, side)
-            sides.append(side)
-            origins.append(pl.Series(wanted)[pl.concat(side).filter(PASSED)["line"] - 1])
-        pairs = pl.concat(mining.find_candidates(work.tools.cache, vectors, langs, tuple(sides)))
-    return pairs.with_columns(right=origins[0][pairs["src_row"]] == origins[1][pairs["tgt_row"]])
+def samples(data, draw):
+    """The lines of two sides: overlapping densely, sparsely, and among few."""
+    first, second = halves(data, draw.random())
+    few = draw.sample(range(1997), 150)
+    yield [draw.sample(range(1997), 1400) for _ in "ab"]
+    yield first, second + draw.sample(first, 40)
+    yield few[:100], few[50:]
+    yield few[:20], few[10:30]
 
 
-def main():
-    options = arguments(__doc__).parse_args()
-    draw = random.Random(options.seed)
-    with TemporaryDirectory() as folder:
-        vectors = Vectors(Cache(options.cache or Path(folder)), Settings().encoder)
-        sets = []
-        for codes in combinations(("bo", "ug", "mn", "ko", "en"), 2):
-            dense = [draw.sample(range(1997), 1400) for _ in codes]
-            few = draw.sample(range(1997), 150)
-            for numbers in (
-                dense,
-                halves(options.data, draw.random()),
-                (few[:100], few[50:]),
-                (few[:20], few[10:30]),
-                (few[:50], few[100:]),
-            ):
-                sets.append(labelled(options.data, vectors, codes, numbers))
-    pairs = pl.concat(sets)
-    model = LogisticRegression(C=1000, max_iter=1000).fit(pairs[decide.FEATURES], pairs["right"])
-    weights = dict(zip(decide.FEATURES, model.coef_[0], strict=True))
-    # Without this data's own share of right pairs, the score is a log likelihood ratio.
-    weights["bias"] = model.intercept_[0] - logit(pairs["right"].mean())
-    text = json.dumps({name: round(weight, 3) for name, weight in weights.items()})
+def searched(both):
+    shards = [searching.shards(side) for side in both]
+    return [searching.search_pair(both.tools, both.langs, pair) for pair in product(*shards)]
+
+
+def labelled(pairs, numbers):
+    src, tgt = (
+        pl.Series(own)[pairs[f"{side}_first"]]
+        for side, own in zip(("src", "tgt"), numbers, strict=True)
+    )
+    return pairs.with_columns(right=src == tgt)
+
+
+def texts(data, codes, numbers):
+    return {
+        code: pl.Series(ntrex(data, code))[own] for code, own in zip(codes, numbers, strict=True)
+    }
+
+
+def candidates(options, draw):
+    for encoder, codes in DIRECTIONS:
+        for numbers in samples(options.data, draw):
+            with job_on(options.cache, encoder=encoder) as job:
+                both = Both(*collections(job, texts(options.data, codes, numbers)))
+                pairs = labelled(mining.scored_candidates(both, searched(both)), numbers)
+            yield pairs
+
+
+def fit(sets):
+    rows = pl.concat(
+        decide.estimated(pairs).select(*decide.FEATURES, "right") for pairs in sets
+    ).drop_nulls()
+    fitted = LogisticRegression(C=100, fit_intercept=False, max_iter=1000).fit(
+        rows[:, :-1], rows["right"]
+    )
+    return dict(zip(rows.columns, fitted.coef_[0].round(3).tolist(), strict=False))
+
+
+def fit_chance(sets):
+    wrong = pl.concat(pairs for pairs in sets if len(pairs) > 200).filter(~pl.col("right"))
+    shape, centre, width = exponnorm.fit(wrong.select(mixture.STANDING).to_series())
+    return {"centre": round(centre, 3), "width": round(width, 3), "tail": round(shape * width, 3)}
+
+
+def save(weights):
+    text = json.dumps(decide.weights() | weights, indent=1)
     Path(decide.__file__).with_name("weights.json").write_text(f"{text}\n")
-    print(text)
+    decide.weights.cache_clear()
 
 
 if __name__ == "__main__":
-    main()
+    options = arguments(__doc__).parse_args()
+    draw = random.Random(options.seed)
+    sets = list(candidates(options, draw))
+    save({"chance": fit_chance(sets)})
+    save({"verified": fit(sets)})

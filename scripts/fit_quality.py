@@ -41,8 +41,15 @@ def faulty(texts, lines, lang, draw):
             yield line, text.replace(name[0], draw.choice([n for n in names if n != name[0]]))
 
 
-def news(data, draw):
-    """For each language pair, right pairs, neighbouring sentences and made-up faults."""
+def lookalikes(vectors, x, y, english):
+    """Every other sentence of `x` with the nearest of `y` that says something else."""
+    a, b, meanings = (vectors.unit(pl.Series(texts)) for texts in (x, y, english))
+    nearest = np.where(meanings @ meanings.T < 0.7, a @ b.T, -1).argmax(1)
+    return [(x[n], y[nearest[n]], False) for n in range(0, len(x), 2)]
+
+
+def news(data, draw, vectors):
+    """For each language pair, right pairs, neighbouring sentences, lookalikes and made-up faults."""
     half = halves(data)[0]
     lines = [line for line in half if line - 1 in half]
     texts = {code: cleaned_ntrex(data, code) for code in (*CORE, *OTHERS)}
@@ -55,6 +62,7 @@ def news(data, draw):
         x, y = texts[a], texts[b]
         rows = [(x[n], y[n], True) for n in used[b]]
         rows += [(x[n - 1], y[n], False) for n in used[b] if x[n - 1] != x[n]]
+        rows += lookalikes(vectors, *([own[n] for n in used[b]] for own in (x, y, texts["en"])))
         rows += [(x[n], text, False) for n, text in faults[b]]
         rows += [(text, y[n], False) for n, text in faults[a] if b in CORE]
         yield (a, b), pl.DataFrame(rows, ["src", "tgt", "good"], orient="row")
@@ -91,11 +99,11 @@ def examples(options):
             measure.measures(pairs, tuple(map(language, codes))).with_columns(
                 pairs["good"], kind=pl.lit(kind)
             )
-            for kind, sets in (("web", web), ("news", news(options.data, draw)))
+            for kind, sets in (("web", web), ("news", news(options.data, draw, measure.vectors)))
             for codes, pairs in sets
         )
-    # Both kinds weigh the same, and good pairs twice as much as bad, as in usable bitext.
-    return rows.with_columns(weight=(1 + pl.col("good")) / pl.len().over("kind", "good"))
+    # Both kinds weigh the same, and good pairs three times as much as bad, as in usable bitext.
+    return rows.with_columns(weight=(1 + 2 * pl.col("good")) / pl.len().over("kind", "good"))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from bitextile.text.languages import language
 from bitextile.training.estimation import Example, focal_weights, mismatched, reversed_gradient
 
 WORDS = [f"w{number}" for number in range(12)]
-TRAIN = ["--langs", "en", "de", "--epochs", "12", "--learning-rate", "3e-3", "--batch-size", "16"]
+TRAIN = ["--langs", "en", "de", "--epochs", "20", "--learning-rate", "3e-3", "--batch-size", "16"]
 
 
 @pytest.fixture(scope="module")

@@ -1,12 +1,20 @@
+import shutil
+
 import numpy as np
 import polars as pl
 import pytest
-from support import ANSWERS, write
+from support import ANSWERS, configure, published, write
 
 import bitextile
-from bitextile.tasks.mine import margin, search
+from bitextile.pipeline import searching
+from bitextile.pipeline.collection import Collection
+from bitextile.pipeline.files.job import job
+from bitextile.pipeline.files.pairs import sentences
+from bitextile.tasks.mine import margin
 from bitextile.tasks.mine.centring import Offsets, centred, offsets
-from bitextile.tasks.mine.decide import with_probabilities
+from bitextile.tasks.mine.decide import estimated
+from bitextile.tasks.search.neighbours import Neighbours
+from bitextile.text.languages import language
 
 ZH, EN, BO = (ANSWERS[code].to_list() for code in ("zh", "en", "bo"))
 
@@ -19,25 +27,12 @@ def mined(a, b, langs=("zh", "en")):
     return set(bitextile.mine(a, b, langs).select("src", "tgt").rows())
 
 
-def test_blocked_search_finds_the_true_neighbours_both_ways(monkeypatch):
-    monkeypatch.setattr(search, "_BLOCK", 16)
-    a, b = (np.random.default_rng(n).integers(-127, 128, (n, 64), np.int8) for n in (50, 37))
-    cosines = unit(a.astype(float)) @ unit(b.astype(float)).T
-    for found, exact in zip(
-        search.search(a, b, 5, lambda n: None), (cosines, cosines.T), strict=True
-    ):
-        assert np.array_equal(found.rows, np.argsort(-exact)[:, :5])
-        assert np.allclose(found.cosines, -np.sort(-exact)[:, :5], atol=1e-6)
-
-
 def test_the_margin_is_the_cosine_over_the_mean_of_the_four_nearest():
     cosines = np.full((4, 4), 0.2, np.float32)
     cosines[0], cosines[1:, 0] = [0.8, 0.4, 0.4, 0.4], [0.3, 0.3, 0.2]
     rows = np.tile(np.arange(4), (4, 1))
     none = Offsets(np.zeros(4, np.float32), np.ones(4, np.float32))
-    found = margin.Search(
-        (margin.Neighbours(rows, cosines), margin.Neighbours(rows, cosines.T)), (none, none)
-    )
+    found = margin.Search((Neighbours(rows, cosines), Neighbours(rows, cosines.T)), (none, none))
     best = margin.with_margins(margin.candidates(found), found).row(0, named=True)
     assert (best["src_row"], best["tgt_row"]) == (0, 0)
     assert best["margin"] == pytest.approx(0.8 / ((0.5 + 0.4) / 2))
@@ -50,15 +45,16 @@ def test_the_centred_cosine_is_that_of_the_centred_vectors():
     assert np.allclose(found, (unit(a - ca) * unit(b - cb)).sum(1), atol=1e-5)
 
 
-def test_the_same_scores_are_believed_less_where_translations_are_rare():
-    def probability(others):
-        leads = [0.25] + [others] * 500
-        scores = pl.DataFrame({"lead": leads}).with_columns(
-            centred=pl.col("lead") + 0.3, mismatch=0.1, scarcity=0.03
-        )
-        return with_probabilities(scores)["probability"][0]
+def test_the_same_lead_is_believed_where_translations_are_many_or_weak():
+    def probability(translations, strength):
+        draw = np.random.default_rng(0)
+        leads = [0.22, *draw.normal(0.06, 0.05, 500), *draw.normal(strength, 0.08, translations)]
+        return estimated(pl.DataFrame({"lead": leads, "spread": 0.045, "mismatch": 0.15}))[
+            "probability"
+        ][0]
 
-    assert probability(others=0.05) < 0.2 < 0.9 < probability(others=0.45)
+    assert probability(0, 0) < 0.2
+    assert probability(500, 0.55) < 0.5 < probability(500, 0.25)
 
 
 def test_mine_finds_the_overlap_and_nothing_else(cli, tmp_path):
@@ -81,3 +77,52 @@ def test_repeats_do_not_sink_the_margin():
 @pytest.mark.parametrize("count", [0, 1, 2])
 def test_fewer_sentences_than_neighbours(count):
     assert mined(ZH[:count], EN[:2]) == set(zip(ZH[:count], EN, strict=False))
+
+
+def test_mine_reports_its_expected_precision(cli, tmp_path):
+    write(tmp_path / "a.txt", *ZH[:12])
+    write(tmp_path / "b.txt", *EN[:12])
+    errors = cli("mine", "a.txt", "b.txt", "--langs", "zh", "en", "-o", "out.tsv")[2]
+    assert float(errors.split("expected precision is ")[1].split("%")[0]) > 95
+
+
+def test_a_hub_gives_the_pairs_of_a_direction_that_the_plan_skips(example):
+    direct = published(example, "data/bo-ko/*")
+    configure(example, "[plan]", "all_pairs_up_to = 0", "bridges = []", 'groups = {own = ["bo"]}')
+    assert ["bo", "ko"] in [
+        [str(x) for x in d.langs] for d in bitextile.plan(example).directions if not d.why
+    ]
+    bitextile.refresh(example)
+    bridged = published(example, "data/bo-ko/*")
+    assert bridged["margin"].null_count() == len(bridged) > 0.9 * len(direct)
+    assert set(bridged["src", "tgt"].rows()) <= set(ANSWERS["bo", "ko"].rows())
+
+
+def test_new_text_is_searched_alone_and_gives_the_pairs_of_a_run_from_nothing(example, monkeypatch):
+    file = example / "text/zh.txt"
+    absent = [text for text in ZH if text not in file.read_text()]
+    file.write_text(file.read_text() + "".join(f"{text}\n" for text in absent[:5]))
+    searched, search = [], searching.search
+    monkeypatch.setattr(
+        searching, "search", lambda a, *rest: searched.append(len(a)) or search(a, *rest)
+    )
+    incremental = bitextile.refresh(example).manifest
+    assert searched == [5, 5, 5]
+    assert set(absent[:5]) & set(published(example)["src"])
+    shutil.rmtree(example / "corpus/v0002")
+    for step in (example / "cache").iterdir():
+        if step.name not in ("vectors", "scores"):
+            shutil.rmtree(step)
+    configure(example, "[search]", "memory_gb = 0.0002")
+    assert bitextile.refresh(example).manifest.checksums == incremental.checksums
+
+
+def test_many_small_shards_are_merged():
+    with job({}) as work:
+        for count in range(1, 13):
+            lang = language("zh")
+            shards = searching.shards(
+                Collection(work.tools, lang, sentences(work, ZH[:count], lang, "a"))
+            )
+            assert sum(shard.count() for shard in shards) == count
+            assert len(shards) <= 8

@@ -184,7 +184,9 @@ def test_the_embedded_server_keeps_the_dag_in_the_workspace_and_ends(example):
         "publish",
     } <= runs.keys()
     assert {state for _, state, _ in runs.values()} == {"COMPLETED"}
-    assert runs["embed bo"][0] in runs["mine zh-bo"][2]
+    assert runs["embed bo"][0] in runs["shard bo"][2]
+    assert runs["shard bo"][0] in runs["search zh-bo"][2]
+    assert runs["search zh-bo"][0] in runs["mine zh-bo"][2]
     assert runs["check ko-en"][0] in runs["split"][2]
 
 

@@ -50,6 +50,9 @@ def mine(
     b: Annotated[Path, Argument(metavar="B", help="Sentences in the second language.")],
     langs: Langs,
     output: Output,
+    documents: Annotated[
+        bool, Option("--documents", help="A translates B in order. Write every aligned group.")
+    ] = False,
     encoder: Encoder = None,
     encoding: Encoding = None,
     config: Config = None,
@@ -60,7 +63,7 @@ def mine(
 
     check_outputs([a, b], [output])
     with job_with(config, encoder=encoder, encoding=encoding) as job:
-        _report(write_pairs(work.mine(job, a, b, langs), output), "mined pair", output)
+        _report(write_pairs(work.mine(job, a, b, langs, documents), output), "mined pair", output)
 
 
 def filter(
@@ -102,6 +105,8 @@ def _report(counts: "Counts", noun: str, output: Path) -> None:
     else:
         cause = f"None of {counted(counts.read, noun)} was kept" if counts.read else f"No {noun}s"
         note(f"{cause}, so {output} is empty.")
+    if counts.expected_right:
+        note(f"Their expected precision is {counts.precision}.")
     if counts.rejected:
         note(f"Rejected {counts.rejected:,}: {counts.why}.")
 

@@ -41,6 +41,8 @@ def plan(folder: Folder = Path()) -> None:
         f"\n{len(mined)} of {len(found.directions)} directions are mined, each both ways.", end=" "
     )
     print(f"{len(left)} saved" + (f": {', '.join(left)}" if left else "."))
+    if left and found.bridged:
+        print(f"{found.bridged} of those still get the pairs that a hub proposes.")
     for lang in found.lines:
         if not lang.encoded:
             print(f"{lang} is not mined: the encoder cannot read its script.")
@@ -100,8 +102,8 @@ def _summarise(result: "Refreshed") -> None:
         )
         print()
     table(
-        ("Pair", "Train", "Dev", "Test", "Rejected", "Why"),
-        ((name, *c.sizes, c.rejected, c.why) for name, c in manifest.pairs.items()),
+        ("Pair", "Train", "Dev", "Test", "Expected precision", "Rejected", "Why"),
+        ((name, *c.sizes, c.precision, c.rejected, c.why) for name, c in manifest.pairs.items()),
     )
     for pair in result.samples(_SAMPLES).iter_rows(named=True):
         print(f"\n{pair['origin']}, from {pair['source']}")

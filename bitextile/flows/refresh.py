@@ -1,13 +1,20 @@
 """The refresh flow: raw text in, a version out."""
 
+from collections.abc import Iterable, Mapping
+from itertools import product
+from typing import TypeVar
+
 from prefect import flow
 
-from bitextile.flows.steps import each, once
+from bitextile.flows.steps import running
 from bitextile.pipeline import publishing
 from bitextile.pipeline import refresh as steps
 from bitextile.pipeline.publishing import Refreshed
 from bitextile.pipeline.workspace import Workspace
 from bitextile.storage.lock import exclusive
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 
 @flow(name="refresh", persist_result=False)
@@ -15,16 +22,24 @@ def refresh(workspace: str) -> Refreshed:
     """Mine, check and split a workspace's sources, and publish what changed as a new version."""
     space = Workspace(workspace)
     space.check()
-    with exclusive(space.root):
-        texts = each(steps.read_text, space, dict.fromkeys(space.texts, ()))
-        given = each(steps.read_bitext, space, dict.fromkeys(space.bitexts, ()))
-        holdouts = once(steps.read_holdouts, space)
-        embedded = each(steps.embed, space, {lang: [texts[lang]] for lang in space.embedded})
-        mined = each(
-            steps.mine, space, {(a, b): [embedded[a], embedded[b]] for a, b in space.mined}
+    with exclusive(space.root), running(space) as run:
+        texts = run.each(steps.read_text, space.texts)
+        given = run.each(steps.read_bitext, space.bitexts)
+        holdouts = run.once(steps.read_holdouts)
+        embedded = run.parts(steps.embed, space.embedded, lambda x: steps.embedding_parts(texts[x]))
+        shards = run.each(steps.shard, space.embedded, lambda x: [embedded[x]])
+        searches = run.parts(
+            steps.search, space.mined, lambda p: product(*only(shards, p).values())
         )
-        checked = each(
-            steps.check, space, {p: [given.get(p, []), mined.get(p)] for p in space.pairs}
+        mined = run.each(steps.mine, space.mined, lambda p: [only(texts, p), searches[p]])
+        accepted = run.each(
+            steps.accept, space.legs, lambda p: [only(texts, p), only(mined, [p, *space.legs[p]])]
         )
-        splits = once(publishing.split, space, checked, holdouts)
-        return once(publishing.publish, space, texts, checked, splits)
+        checked = run.each(steps.check, space.pairs, lambda p: [given.get(p, []), accepted.get(p)])
+        splits = run.once(publishing.split, checked, holdouts)
+        return run.once(publishing.publish, texts, checked, splits)
+
+
+def only(results: Mapping[Key, Value], keys: Iterable[Key]) -> dict[Key, Value]:
+    """The results that a task needs, so that the graph shows it waiting for no others."""
+    return {key: results[key] for key in keys if key in results}

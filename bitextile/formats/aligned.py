@@ -28,7 +28,7 @@ def paired(
         raise InputError(
             f"{paths[0]} has {counts[0]:,} lines and {paths[1]} has {counts[1]:,}, so they cannot "
             "be paired.\nIf they are not aligned line by line, pair them with: "
-            f"bitextile mine {paths[0]} {paths[1]}"
+            f"bitextile mine --documents {paths[0]} {paths[1]}"
         )
     if len(adrift):
         raise InputError(

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from timeit import repeat
 
 import torch
 from torch import Tensor
+
+from bitextile.schemas.tables import VECTOR_LEVELS
 
 Linear = Callable[[Tensor], Tensor]
 
@@ -36,6 +38,17 @@ class NumericPath:
             return partial(linear, weight=self.place(weight), bias=self.place(bias))
         return Int8Linear(weight.float(), bias.float(), self.weight_limit, after_gelu)
 
+    def products(self, vectors: Tensor, scales: Tensor) -> Linear:
+        """A function for exact dot products with some vectors, each then scaled.
+
+        All must be whole numbers within VECTOR_LEVELS.
+        """
+        if self.weight_limit is None:
+            weight = vectors.float().T
+            return lambda x: (x.float() @ weight).mul_(scales)
+        multiply = _Packed(vectors, scales)
+        return lambda x: multiply(x.view(torch.uint8) + VECTOR_LEVELS, VECTOR_LEVELS)
+
 
 FLOAT16 = NumericPath("float16", "cuda", torch.float16, batch_tokens=32_768)
 FLOAT32 = NumericPath("float32")
@@ -44,6 +57,7 @@ INT8_VNNI = NumericPath("int8-vnni", weight_limit=127)
 INT8_AVX2 = NumericPath("int8-avx2", weight_limit=64)
 
 
+@cache
 def fastest_path() -> NumericPath:
     """The fastest path that this machine can run."""
     if torch.cuda.is_available():
@@ -68,6 +82,20 @@ def _sums_exactly(path: NumericPath) -> bool:
     return bool(torch.allclose(layer(torch.ones(64, 64)), torch.tensor(64.0), rtol=1e-3))
 
 
+class _Packed:
+    """Whole-number weights, laid out for oneDNN, with a scale for each output."""
+
+    def __init__(self, levels: Tensor, scales: Tensor) -> None:
+        self.packed, self.scales = torch.ops.onednn.qlinear_prepack(levels, None), scales
+        self.zeros = torch.zeros(len(levels), dtype=torch.int64)
+
+    def __call__(self, unsigned: Tensor, zero: int) -> Tensor:
+        return torch.ops.onednn.qlinear_pointwise(
+            unsigned, 1.0, zero, self.packed, self.scales, self.zeros,
+            None, 1.0, 0, torch.float32, "none", [], "",
+        )  # fmt: skip
+
+
 class Int8Linear:
     """Weights scaled per output channel, inputs per token.
 
@@ -89,10 +117,8 @@ class Int8Linear:
         self.lift = self.floor * self.shrink
         self.bias = self.bias - self.floor * weight.sum(1)
         weight = weight / self.shrink
-        self.scales = weight.abs().amax(1).clamp_min(1e-12) / self.limit
-        levels = weight.div_(self.scales[:, None]).round_().to(torch.int8)
-        self.packed = torch.ops.onednn.qlinear_prepack(levels, None)
-        self.zeros = torch.zeros(len(weight), dtype=torch.int64)
+        scales = weight.abs().amax(1).clamp_min(1e-12) / self.limit
+        self.multiply = _Packed(weight.div_(scales[:, None]).round_().to(torch.int8), scales)
         self.round = torch.full_like(self.shrink, _ROUND + self.zero)
         self.weight = None
 
@@ -103,8 +129,5 @@ class Int8Linear:
         reach = (x.abs() if self.zero else x).amax(1, keepdim=True)
         step = reach.clamp_min_(1e-12) / (255 - self.zero)
         levels = torch.addcmul(self.round, x, 1 / step, out=x).view(torch.int32).to(torch.uint8)
-        y = torch.ops.onednn.qlinear_pointwise(
-            levels, 1.0, self.zero, self.packed, self.scales, self.zeros,
-            None, 1.0, 0, torch.float32, "none", [], "",
-        )  # fmt: skip
+        y = self.multiply(levels, self.zero)
         return torch.addcmul(self.bias, y, step, out=y)

@@ -35,10 +35,15 @@ def identify(texts: Texts, **options: Any) -> pl.Series:
         return pl.concat(on_texts.identify(work, texts)).alias("lang")
 
 
-def mine(a: Texts, b: Texts, langs: Sequence[str], **options: Any) -> pl.DataFrame:
-    """The translations between two collections of sentences that pass the default checks."""
+def mine(
+    a: Texts, b: Texts, langs: Sequence[str], *, documents: bool = False, **options: Any
+) -> pl.DataFrame:
+    """The translations between two collections of sentences that pass the default checks.
+
+    With `documents`, one translates the other in order, and every aligned group is given.
+    """
     with job(options) as work:
-        return conform(pl.concat(on_pairs.mine(work, a, b, langs)).filter(PASSED), PAIRS)
+        return conform(pl.concat(on_pairs.mine(work, a, b, langs, documents)).filter(PASSED), PAIRS)
 
 
 def filter(

@@ -16,6 +16,7 @@ from bitextile.tasks.mine.decide import MiningOptions
 from bitextile.tasks.mine.plan import PlanOptions
 from bitextile.tasks.rules import RuleOptions
 from bitextile.tasks.score.decide import ScoringOptions
+from bitextile.tasks.search import SearchOptions
 from bitextile.tasks.split.sampling import SplitOptions
 from bitextile.text.languages import Traits
 
@@ -33,6 +34,8 @@ class TextSource(Source):
     path: str
     lang: str | None = None
     """Without it, each line goes to the language that it is identified as."""
+    documents: Literal["files", "rows"] | None = None
+    """What is a document, whose translation is then aligned with it in order."""
 
 
 class BitextSource(Source):
@@ -60,10 +63,19 @@ class Settings(Options):
 
     encoder: str = LABSE
     mining: MiningOptions = MiningOptions()
+    search: SearchOptions = SearchOptions()
     rules: RuleOptions = RuleOptions()
     scoring: ScoringOptions = ScoringOptions()
     identify: IdentifyOptions = IdentifyOptions()
     language: dict[str, Traits] = {}
+
+
+class RayOptions(Options):
+    address: str | None = None
+    """A cluster's address. Without one, Ray starts on this machine."""
+    cpus: int = Field(1, ge=1)
+    gpus: float = Field(0, ge=0)
+    """What each task takes."""
 
 
 class Config(Settings):
@@ -71,6 +83,8 @@ class Config(Settings):
     text: tuple[TextSource, ...] = ()
     bitext: tuple[BitextSource, ...] = ()
     holdout: tuple[HoldoutSource, ...] = ()
+    runner: Literal["local", "ray"] = "local"
+    ray: RayOptions = RayOptions()
     plan: PlanOptions = PlanOptions()
     splits: SplitOptions = SplitOptions()
 

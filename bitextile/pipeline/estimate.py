@@ -12,13 +12,15 @@ from bitextile.text.languages import Language
 # From LaBSE on news text. Scripts that take more bytes also take more tokens.
 _BYTES_PER_TOKEN = 5
 _OPERATIONS_PER_TOKEN = 2e8
-_OPERATIONS_PER_COMPARISON = 5e3
+_OPERATIONS_PER_COMPARISON = 2e3
 
 
 @dataclass(frozen=True)
 class Plan:
     directions: list[Direction]
     """Every pair of the languages that can be mined. Those left out have no `why`."""
+    bridged: int
+    """How many of those left out get pairs through a hub."""
     lines: dict[Language, int]
     embedding_seconds: float
     search_seconds: float
@@ -40,9 +42,10 @@ def plan(folder: str | Path = ".") -> Plan:
 
     speed = operations_per_second(fastest_path())
     tokens = sum(size[lang] for lang in workspace.embedded) / _BYTES_PER_TOKEN
-    comparisons = sum(lines[a] * lines[b] for a, b in workspace.mined)
+    comparisons = sum(workspace.config.search.cost(lines[a], lines[b]) for a, b in workspace.mined)
     return Plan(
         workspace.directions,
+        len(workspace.legs) - len(workspace.mined),
         {lang: lines[lang] for lang in workspace.languages if lang in workspace.texts},
         tokens * _OPERATIONS_PER_TOKEN / speed,
         comparisons * _OPERATIONS_PER_COMPARISON / speed,

@@ -28,6 +28,7 @@ class Input:
     licence: str | None = None
     trusted: bool = False
     split: str | None = None
+    documents: str | None = None
 
     @property
     def paths(self) -> list[Path]:

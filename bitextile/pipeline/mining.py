@@ -1,93 +1,102 @@
-"""From two languages' sentences to mined pairs."""
+"""From the searches between two languages to their mined pairs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from bitextile.pipeline.tools import Tools
-from bitextile.pipeline.vectors import Vectors, unit
+from bitextile.pipeline import documents, searching
+from bitextile.pipeline.collection import Both
 from bitextile.progress import progress
-from bitextile.schemas.frames import rebatched
 from bitextile.schemas.tables import PASSED, conform
-from bitextile.storage.cache import Cache, Shards
-from bitextile.tasks.mine import margin
-from bitextile.tasks.mine.centring import Floats, centre, offsets
-from bitextile.tasks.mine.decide import accepted, with_probabilities
-from bitextile.tasks.mine.spans import Sentences, Sides, grown, with_mismatch
-from bitextile.tasks.prepare.pairs import join_sides, prepare_pairs
-from bitextile.text.languages import Language, LanguagePair, pair_name
+from bitextile.storage.cache import Shards
+from bitextile.tasks.documents.pairing import paired
+from bitextile.tasks.mine import bridge, decide, margin
+from bitextile.tasks.mine.spans import PLAUSIBLE, grown, with_mismatch
+from bitextile.text.languages import pair_name
 
-_FETCHED = ("text", "spaced", "source", "domain", "licence")
+_SCORES = dict.fromkeys(("margin", "similarity", "probability"), pl.Float32())
+_MINED = pl.Schema(dict.fromkeys(margin.SPANS, pl.Int64()) | _SCORES)
 
-
-def embed_sentences(vectors: Vectors, lang: Language, sentences: Shards) -> None:
-    usable = (rows.filter(PASSED).select("hash", "text") for rows in sentences)
-    vectors.fill(usable, _usable(sentences, "hash"), f"Embedding {lang}")
+Leg = tuple[Shards, bool]
+"""What was mined between a hub and another language, and whether the hub is its `src`."""
 
 
-def mine_pairs(tools: Tools, langs: LanguagePair, sentences: tuple[Shards, Shards]) -> Shards:
-    """The accepted pairs of two languages whose sentences are embedded."""
-    cache, options = tools.cache, tools.settings.mining
-    found = find_candidates(cache, tools.vectors, langs, sentences)
+def mine(both: Both, searches: Sequence[searching.Searched]) -> Shards:
+    """Pairs of spans, each with its probability of being a translation."""
+    tools = both.tools
+    sources = [side.shards.key for side in both], sorted(s.neighbours.key for s in searches)
 
     def compute() -> Iterator[pl.DataFrame]:
-        sides = _sides(sentences)
-        for pairs in rebatched([accepted(with_probabilities(pl.concat(found)), options)]):
-            src, tgt = (s.spans(pairs[f"{n}_first"], pairs[f"{n}_last"]) for n, s in sides.items())
-            rows = join_sides(src, tgt).hstack(pairs.select("margin", "similarity"))
-            yield prepare_pairs(rows.with_columns(origin=pl.lit("mined")), langs)
+        if not searches:
+            yield _MINED.to_frame()
+            return
+        pairs = decide.verified(scored_candidates(both, searches))
+        spans = paired(pairs, both.src.rows["document"], both.tgt.rows["document"])
+        groups = documents.with_probabilities(with_quality(both, documents.aligned(both, spans)))
+        # Inside documents that translate each other, the order knows better than the search.
+        rest = decide.apart_from(pairs, decide.accepted(groups, decide.MiningOptions()))
+        yield pl.concat(conform(part, _MINED) for part in (groups, rest))
 
-    return cache.step("mined", 1, (found.key, langs, options), compute)
+    return tools.cache.step("mined", 1, (sources, _judges(both)), compute)
 
 
-def find_candidates(
-    cache: Cache, vectors: Vectors, langs: LanguagePair, sentences: tuple[Shards, Shards]
-) -> Shards:
-    """Each sentence's best partner, where the choice is mutual, with its scores."""
+def scored_candidates(both: Both, searches: Sequence[searching.Searched]) -> pl.DataFrame:
+    """Each sentence's best partner, where the choice is mutual. The plausible have a `quality`."""
+    found, centres = searching.merged(both, searches)
+    pairs = margin.with_margins(with_mismatch(margin.candidates(found), both.sides), found)
+    pairs = grown(decide.estimated(pairs), both.sides, centres)
+    pairs = decide.estimated(margin.with_margins(pairs, found))
+    parts = with_quality(both, pairs.filter(PLAUSIBLE)), pairs.filter(~PLAUSIBLE)
+    return pl.concat(parts, how="diagonal").sort("src_row")
+
+
+def with_quality(both: Both, spans: pl.DataFrame) -> pl.DataFrame:
+    """Add the `similarity` and `quality` of each pair of spans, unless a rule rejects it."""
+    rules, scorer, langs = both.tools.rules, both.tools.scorer, both.langs
+    with progress(f"Scoring {pair_name(langs)}", 2 * len(spans)) as advance:
+        checked = (rules.on_pairs(pairs, langs) for pairs in both.drafts(spans))
+        scores = (scorer.scored(pairs, PASSED, langs, advance) for pairs in checked)
+        return spans.with_columns(pl.concat(pairs["similarity", "quality"] for pairs in scores))
+
+
+def drafts(both: Both, mined: Shards | None, legs: Sequence[Leg]) -> Shards:
+    """The accepted pairs: those mined directly, then those that two `legs` of a hub propose."""
+    options = both.tools.settings.mining
 
     def compute() -> Iterator[pl.DataFrame]:
-        from bitextile.tasks.mine.search import search
+        direct = pl.concat(mined) if mined else _MINED.to_frame()
+        pairs = decide.accepted(direct, options)
+        if legs:
+            offers = decide.verified(_proposed(both, pairs, legs))
+            # Beside a search, a hub's pairs must be as likely as those that the search found.
+            least = options.threshold(direct if mined else offers)
+            bridged = decide.accepted(offers, decide.MiningOptions(min_probability=least))
+            pairs = pl.concat([pairs, conform(bridged, _MINED)]).sort("src_first")
+        return both.drafts(pairs)
 
-        a, b = (vectors.get(side["hash"]) for side in hashes)
-        with progress(f"Mining {pair_name(langs)}", len(a)) as advance:
-            neighbours = search(a, b, margin.SEARCHED, advance)
-        ca, cb = centre(_blocks(a)), centre(_blocks(b))
-        found = margin.Search(
-            neighbours, (offsets(_blocks(a), ca, cb), offsets(_blocks(b), cb, ca))
-        )
-        sides = _sides(sentences)
-        pairs = margin.with_margins(with_mismatch(margin.candidates(found), sides), found)
-        pairs = grown(with_probabilities(pairs), sides, (ca, cb), vectors.unit)
-        yield conform(margin.with_margins(pairs, found), margin.CANDIDATES)
-
-    hashes = [_usable(side, "hash") for side in sentences]
-    keys = [side.key for side in sentences]
-    if not all(map(len, hashes)):
-        return cache.step("candidates", 1, keys, lambda: [margin.CANDIDATES.to_frame()])
-    return cache.step("candidates", 1, (keys, vectors.identity), compute)
+    sources = (
+        [side.shards.key for side in both],
+        mined and mined.key,
+        [(s.key, hub) for s, hub in legs],
+    )
+    return both.tools.cache.step("accepted", 1, (sources, _judges(both), options), compute)
 
 
-def _blocks(vectors: NDArray[np.int8]) -> Iterator[Floats]:
-    return (unit(vectors[start : start + 8_192]) for start in range(0, len(vectors), 8_192))
+def _proposed(both: Both, direct: pl.DataFrame, legs: Sequence[Leg]) -> pl.DataFrame:
+    """What hubs propose for the sentences that are in no `direct` pair, with its `quality`."""
+    found = [
+        (decide.accepted(pl.concat(s), both.tools.settings.mining), first) for s, first in legs
+    ]
+    from_hub = [pairs if first else bridge.turned(pairs) for pairs, first in found]
+    offers = bridge.proposals(list(zip(from_hub[::2], from_hub[1::2], strict=True)))
+    return with_quality(both, decide.apart_from(offers, direct))
 
 
-def _usable(sentences: Shards, *columns: str | pl.Expr) -> pl.DataFrame:
-    return sentences.columns(*columns, PASSED.alias("usable")).filter("usable").drop("usable")
-
-
-def _sides(sentences: tuple[Shards, Shards]) -> Sides:
-    return dict(zip(margin.SIDES, map(_in_order, sentences), strict=True))
-
-
-def _in_order(sentences: Shards) -> Sentences:
-    """The usable sentences, numbered as the search numbers them."""
-    rows = sentences.columns("part", "length", PASSED.alias("usable")).with_row_index("row")
-    follows = pl.col("usable") & (pl.col("part") > 0)
-    rows = rows.with_columns(continued=follows.shift(-1, fill_value=False)).filter("usable")
-    return Sentences(
-        rows["continued"].to_numpy(),
-        rows["length"].to_numpy(),
-        lambda wanted: sentences.take(rows["row"][wanted], _FETCHED),
+def _judges(both: Both) -> object:
+    tools = both.tools
+    return (
+        decide.weights(),
+        documents.weights(),
+        tools.rules.key(both.langs),
+        tools.scorer.key(both.langs),
     )

@@ -35,8 +35,10 @@ def models(workspace: Workspace) -> dict[str, Model]:
 
     revision = workspace.tools.rules.identifier.revision
     used = {"identifier": Model(name=workspace.config.identify.model, revision=revision)}
-    if workspace.mined:
-        used["encoder"] = described(workspace.config.encoder, workspace.tools.vectors)
+    for lang in workspace.embedded:
+        model = described(workspace.config.encoder, workspace.tools.vectors(lang))
+        if used.setdefault("encoder", model) != model:  # LASER has some for single languages.
+            used[f"encoder for {lang}"] = model
     if any(map(readable, workspace.pairs)):
         used["scoring encoder"] = described(LABSE, scorer.vectors)
         revision = digest([quality.network(), scorer.calibration])

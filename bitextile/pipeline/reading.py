@@ -19,7 +19,7 @@ from bitextile.tasks.prepare.sentences import prepare_sentences
 from bitextile.tasks.prepare.sorting import identified, in_language
 from bitextile.tasks.split.members import text_members
 from bitextile.text.cleaning import clean
-from bitextile.text.hashing import file_digest
+from bitextile.text.hashing import file_digest, hashed
 from bitextile.text.keys import key
 from bitextile.text.languages import Language, LanguagePair
 
@@ -49,7 +49,11 @@ def gather_sentences(tools: Tools, lang: Language, files: list[tuple[Input, Shar
     """Prepared sentences with their provenance, and the reasons of the rules and of repeats."""
 
     def checked() -> Iterator[pl.DataFrame]:
-        labelled = (_labelled(rows, found) for found, shards in files for rows in shards)
+        labelled = (
+            _in_documents(_labelled(rows, found), found)
+            for found, shards in files
+            for rows in shards
+        )
         for rows in rebatched(labelled):
             yield tools.rules.on_sentences(rows.with_columns(lang=pl.lit(lang.code)), lang)
 
@@ -115,7 +119,7 @@ def _read(
 
 
 def _labels(found: Input) -> object:
-    return found.names, found.domain, found.licence, found.trusted, found.split
+    return found.names, found.domain, found.licence, found.trusted, found.split, found.documents
 
 
 def _labelled(rows: pl.DataFrame, found: Input, swap: bool = False) -> pl.DataFrame:
@@ -126,3 +130,9 @@ def _labelled(rows: pl.DataFrame, found: Input, swap: bool = False) -> pl.DataFr
         domain=pl.lit(found.domain, pl.String),
         licence=pl.lit(found.licence, pl.String),
     )
+
+
+def _in_documents(rows: pl.DataFrame, found: Input) -> pl.DataFrame:
+    names = {"files": pl.lit(found.names[0]), "rows": pl.col("source")}
+    document = hashed(names[found.documents]) if found.documents else pl.lit(None, pl.UInt64)
+    return rows.with_columns(document=document)

@@ -1,22 +1,29 @@
-"""The steps of a refresh up to its checked pairs. Each takes and gives references into the cache."""
+"""The steps of a refresh before its split. Each takes and gives references into the cache."""
 
-from bitextile.pipeline import checking, mining, reading
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from bitextile.pipeline import checking, mining, reading, searching
+from bitextile.pipeline.collection import Both, Collection
+from bitextile.pipeline.searching import Searched
 from bitextile.pipeline.workspace import Workspace
 from bitextile.storage.cache import Shards
 from bitextile.text.languages import Language, LanguagePair
 
+_EMBEDDED_AT_ONCE = 100_000
+
+Texts = Mapping[Language, Shards]
+
 
 def read_text(workspace: Workspace, lang: Language) -> Shards:
-    """Read, clean, split and deduplicate one language's text."""
+    """Read, clean, split, check and deduplicate one language's text."""
     return reading.read_text(workspace.tools, lang, workspace.texts[lang], workspace.languages)
 
 
 def read_bitext(workspace: Workspace, langs: LanguagePair) -> list[Shards]:
     """Read and clean one language pair's given files."""
-    return [
-        reading.read_bitext(workspace.tools.cache, langs, found)
-        for found in workspace.bitexts[langs]
-    ]
+    cache = workspace.tools.cache
+    return [reading.read_bitext(cache, langs, found) for found in workspace.bitexts[langs]]
 
 
 def read_holdouts(workspace: Workspace) -> list[Shards]:
@@ -24,24 +31,53 @@ def read_holdouts(workspace: Workspace) -> list[Shards]:
     return [reading.read_holdout(workspace.tools.cache, found) for found in workspace.holdouts]
 
 
-def embed(workspace: Workspace, lang: Language, sentences: Shards) -> Shards:
+def embedding_parts(sentences: Shards) -> list[tuple[Shards, int, int]]:
+    """The arguments of `embed`, for each of the parts that workers can share."""
+    parts = sentences.count() // _EMBEDDED_AT_ONCE + 1
+    return [(sentences, part, parts) for part in range(parts)]
+
+
+def embed(workspace: Workspace, lang: Language, sentences: Shards, part: int, parts: int) -> Shards:
     """Encode the sentences that have no vector yet."""
-    mining.embed_sentences(workspace.tools.vectors, lang, sentences)
-    return sentences
+    Collection(workspace.tools, lang, sentences).embed(part, parts)
+    return replace(sentences)  # A new object, which is how Prefect sees what waits for this.
 
 
-def mine(workspace: Workspace, langs: LanguagePair, src: Shards, tgt: Shards) -> Shards:
-    """Find the translations between two languages' sentences."""
-    return mining.mine_pairs(workspace.tools, langs, (src, tgt))
+def shard(workspace: Workspace, lang: Language, embedded: Sequence[Shards]) -> list[Shards]:
+    """Divide a language's sentences for the search."""
+    return searching.shards(Collection(workspace.tools, lang, embedded[0]))
+
+
+def search(workspace: Workspace, langs: LanguagePair, src: Shards, tgt: Shards) -> Searched:
+    """Find the nearest neighbours between two shards."""
+    return searching.search_pair(workspace.tools, langs, (src, tgt))
+
+
+def mine(
+    workspace: Workspace, langs: LanguagePair, texts: Texts, searches: list[Searched]
+) -> Shards:
+    """Judge how likely each candidate is to be a translation."""
+    return mining.mine(_both(workspace, langs, texts), searches)
+
+
+def accept(
+    workspace: Workspace, langs: LanguagePair, texts: Texts, mined: Mapping[LanguagePair, Shards]
+) -> Shards:
+    """Take the likely pairs, mined directly or through a hub."""
+    legs = [(mined[leg], leg[1] in langs) for leg in workspace.legs[langs]]
+    return mining.drafts(_both(workspace, langs, texts), mined.get(langs), legs)
 
 
 def check(
     workspace: Workspace, langs: LanguagePair, given: list[Shards], mined: Shards | None
 ) -> Shards:
-    """Give one language pair's pairs their reasons."""
+    """Give one language pair's pairs their scores and reasons."""
     tools = workspace.tools
-    drafts = [*given, mined] if mined else given
-    ruled = [checking.ruled(tools, draft, langs) for draft in drafts]
+    ruled = [checking.ruled(tools, draft, langs) for draft in ([*given, mined] if mined else given)]
     pairs = sum((checking.scored(tools, shards, langs) for shards in ruled), Shards())
     inputs = pairs.key, tools.settings.scoring.best_words
     return tools.cache.step("checked", 1, inputs, lambda: checking.selected(tools, pairs, langs))
+
+
+def _both(workspace: Workspace, langs: LanguagePair, texts: Texts) -> Both:
+    return Both(*(Collection(workspace.tools, lang, texts[lang]) for lang in langs))

@@ -1,15 +1,16 @@
 """What the steps work with, in a workspace or on files: the options, a cache and the models."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from bitextile.models.encoder import LABSE, is_labse
+from bitextile.models.encoder import LABSE, for_language, is_labse
 from bitextile.pipeline.config import Settings
 from bitextile.pipeline.scoring import Scorer
 from bitextile.pipeline.vectors import Vectors
 from bitextile.storage.cache import Cache
 from bitextile.tasks.rules import Rules
+from bitextile.text.languages import Language
 
 
 @dataclass(frozen=True)
@@ -19,9 +20,14 @@ class Tools:
     root: Path = Path()
     """The folder that the settings' paths are relative to."""
 
-    @cached_property
-    def vectors(self) -> Vectors:
-        return Vectors(self.cache, self.model(self.settings.encoder))
+    _vectors: dict[str, Vectors] = field(default_factory=dict, init=False)
+
+    def vectors(self, lang: Language) -> Vectors:
+        """The vectors of the encoder that mines a language."""
+        return self._of(for_language(self.model(self.settings.encoder), lang))
+
+    def _of(self, model: str) -> Vectors:
+        return self._vectors.setdefault(model, Vectors(self.cache, model))
 
     @cached_property
     def rules(self) -> Rules:
@@ -34,9 +40,9 @@ class Tools:
 
     @cached_property
     def scorer(self) -> Scorer:
-        options = self.settings.scoring
+        options, encoder = self.settings.scoring, self.model(self.settings.encoder)
         return Scorer(
-            self.vectors if is_labse(self.vectors.model) else Vectors(self.cache, LABSE),
+            self._of(encoder if is_labse(encoder) else LABSE),
             self.root / options.calibration if options.calibration else None,
             options.estimator and self.model(options.estimator),
         )

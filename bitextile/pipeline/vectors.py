@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from bitextile.models import encoder
 from bitextile.models.encoder import LABSE_LAYER, Tokens
 from bitextile.progress import Advance, progress
+from bitextile.schemas.tables import VECTOR_LEVELS
 from bitextile.storage.cache import Cache
 from bitextile.storage.rows import RowStore
 from bitextile.text.hashing import hashed
@@ -20,8 +21,14 @@ _KEPT_TOKENS = 500_000
 _SEGMENT = 4_096  # An interrupted run loses at most this many sentences: minutes on two cores.
 
 
-def unit(levels: NDArray[np.int8]) -> NDArray[np.float32]:
-    vectors = levels.astype(np.float32)
+def levels(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
+    return np.rint(vectors * (VECTOR_LEVELS / np.abs(vectors).max(1, keepdims=True))).astype(
+        np.int8
+    )
+
+
+def unit(stored: NDArray[np.int8]) -> NDArray[np.float32]:
+    vectors = stored.astype(np.float32)
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
@@ -43,7 +50,7 @@ class Vectors:
 
     @cached_property
     def store(self) -> RowStore:
-        return self.cache.rows("vectors", self.identity)
+        return self.cache.rows("vectors", (self.identity, VECTOR_LEVELS))
 
     def fill(self, shards: Iterable[pl.DataFrame], hashes: pl.DataFrame, label: str) -> None:
         """Encode each `text` whose `hash` is new. `hashes` lists them all, to tell the time left."""
@@ -80,8 +87,7 @@ class Vectors:
             texts, advance, layer=layer, vectors=vectors
         )
         if vectors:
-            levels = np.rint(units * (127 / np.abs(units).max(1, keepdims=True)))
-            self.store.add(pl.DataFrame({"hash": rows["hash"], "vector": levels.astype(np.int8)}))
+            self.store.add(pl.DataFrame({"hash": rows["hash"], "vector": levels(units)}))
         return dict(zip(rows["hash"], tokens, strict=False))
 
     def unit(self, texts: pl.Series) -> NDArray[np.float32]:
@@ -91,4 +97,4 @@ class Vectors:
         return unit(self.get(rows["hash"]))
 
     def get(self, hashes: pl.Series) -> NDArray[np.int8]:
-        return self.store.get(hashes)["vector"].to_numpy(writable=True)
+        return self.store.matrix(hashes, "vector")

@@ -105,12 +105,36 @@ class Workspace:
     @property
     def pairs(self) -> list[LanguagePair]:
         """The language pairs that have given or mined pairs."""
-        wanted = {*self.mined, *self.bitexts}
+        wanted = {*self.legs, *self.bitexts}
         return [langs for langs in combinations(self.languages, 2) if langs in wanted]
+
+    @cached_property
+    def legs(self) -> dict[LanguagePair, list[LanguagePair]]:
+        """Each direction that is mined or bridged, with the two mined ones of each hub between."""
+        plan, order = self.config.plan, self.languages.index
+        hubs = [
+            h for h in self.embedded if plan.through_hubs and h.tag in map(canonical, plan.hubs)
+        ]
+        legs = {
+            direction: [
+                (hub, lang) if order(hub) < order(lang) else (lang, hub)
+                for hub in hubs
+                if hub not in direction.langs
+                for lang in direction.langs
+            ]
+            for direction in self.directions
+        }
+        return {direction.langs: own for direction, own in legs.items() if own or direction.why}
+
+    def __getstate__(self) -> dict[str, object]:
+        """What goes to a worker, which has its own tools."""
+        return {name: value for name, value in vars(self).items() if name != "tools"}
 
     def check(self) -> None:
         """Raise what is wrong with the configuration or its paths, before any work is done."""
         _ = self.texts, self.bitexts, self.holdouts, self.tools.rules, self.tools.scorer.calibration
+        for lang in self.embedded:
+            self.tools.vectors(lang)
         if not (self.mined or self.bitexts):
             raise InputError(
                 f"{self.file} has nothing to make pairs from.\n"
@@ -135,7 +159,13 @@ class Workspace:
             if isinstance(source, BitextSource):
                 split = source.split
                 trusted = bool(split) if source.trusted is None else source.trusted
-            declared = source.domain, source.licence, trusted, split
+            declared = (
+                source.domain,
+                source.licence,
+                trusted,
+                split,
+                getattr(source, "documents", None),
+            )
             inputs += [
                 Input(self.root, names, tuple(langs), options, *declared)
                 for names in matches(self.root, patterns)

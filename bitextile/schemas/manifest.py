@@ -42,23 +42,31 @@ class Counts(BaseModel):
     splits: dict[str, int] = {}
     """Kept pairs by origin and by split."""
 
+    expected_right: float = 0
+    """How many of the kept mined pairs are right, by mining's own probabilities."""
+
     @classmethod
     def of(cls, rows: pl.DataFrame, keep: pl.Expr) -> "Counts":
         """Count rows, of which those that `keep` is true of are kept."""
-        counted = [column for column in ("origin", "split", "reasons") if column in rows]
+        counted = [
+            column for column in ("origin", "split", "reasons", "probability") if column in rows
+        ]
         rows = rows.select(*counted, keep=keep)
         kept, rejected = rows.filter("keep"), rows.filter(~pl.col("keep"))
         return cls(
             read=len(rows),
             kept=len(kept),
             rejected=len(rejected),
+            expected_right=kept["probability"].cast(pl.Float64).sum()
+            if "probability" in rows
+            else 0,
             reasons=_tally(rejected["reasons"].explode()),
             **{f"{name}s": _tally(kept[name]) for name in ("origin", "split") if name in rows},
         )
 
     def __add__(self, other: "Counts") -> "Counts":
         def total(a: Any, b: Any) -> Any:
-            return a + b if isinstance(a, int) else dict((Counter(a) + Counter(b)).most_common())
+            return dict((Counter(a) + Counter(b)).most_common()) if isinstance(a, dict) else a + b
 
         return Counts(**{name: total(value, getattr(other, name)) for name, value in self})
 
@@ -66,6 +74,13 @@ class Counts(BaseModel):
     def sizes(self) -> list[int]:
         """The kept pairs in train, dev and test."""
         return [self.splits.get(split, 0) for split in SPLITS]
+
+    @property
+    def precision(self) -> str:
+        """The expected precision of the mined pairs, or nothing if there are none."""
+        return (
+            f"{self.expected_right / self.origins['mined']:.1%}" if "mined" in self.origins else ""
+        )
 
     @property
     def why(self) -> str:

@@ -8,6 +8,9 @@ from bitextile.schemas.frames import beside
 
 SPLITS = ("train", "dev", "test")
 SCORES = ("margin", "similarity", "coverage", "quality", "qe")
+# A stored vector's largest component. Without VNNI, a processor sums two products of bytes in 16
+# bits, and 2 * 180 * 90 is the most that fits.
+VECTOR_LEVELS = 90
 
 _PROVENANCE = dict.fromkeys(("source", "domain", "licence"), pl.String())
 _REASONS = {"reasons": pl.List(pl.String)}
@@ -21,10 +24,12 @@ PAIRS = pl.Schema(
         **_REASONS,
     }
 )
-# Until it is published, a pair also carries what its source declares, and the key of each side.
+# Until it is published, a pair also carries mining's belief in it, what its source declares, and
+# the key of each side.
 DRAFT_PAIRS = pl.Schema(
     {
         **PAIRS,
+        "probability": pl.Float32(),
         "trusted": pl.Boolean(),
         "declared": pl.String(),
         "src_key": pl.UInt64(),

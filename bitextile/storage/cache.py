@@ -69,11 +69,15 @@ class Cache:
         Raise `version` when the step would give other frames for the same inputs.
         """
         folder = self.folder / name / digest([version, inputs])
-        if not folder.exists():
-            with atomically(folder) as draft:
-                draft.mkdir()
-                for index, frame in enumerate(compute()):
-                    frame.write_ipc(draft / f"{index:08}.arrow", compression="lz4")
+        try:
+            if not folder.exists():
+                with atomically(folder) as draft:
+                    draft.mkdir()
+                    for index, frame in enumerate(compute()):
+                        frame.write_ipc(draft / f"{index:08}.arrow", compression="lz4")
+        except OSError:
+            if not folder.exists():  # Otherwise another worker stored the same frames first.
+                raise
         return Shards((folder,))
 
     def spill(self, frames: Iterable[pl.DataFrame]) -> Shards:

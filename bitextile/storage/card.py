@@ -18,12 +18,13 @@ def card(manifest: Manifest) -> str:
         "configs": [_config(name, counts) for name, counts in pairs.items()],
     }
     sizes = _table(
-        ("Languages", *SPLITS, "Given", "Mined", "Rejected"),
+        ("Languages", *SPLITS, "Given", "Mined", "Mined, expected right", "Rejected"),
         (
             (
                 name,
                 *counts.sizes,
                 *(counts.origins.get(origin, 0) for origin in ("given", "mined")),
+                counts.precision,
                 counts.rejected,
             )
             for name, counts in manifest.pairs.items()

@@ -1,12 +1,17 @@
 """What a model has computed, looked up by the hash of its input so that it is computed once."""
 
 import threading
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 import xxhash
+from numpy.typing import NDArray
 
+from bitextile.errors import InputError
 from bitextile.formats.atomic import atomically
 
 _INDEX = pl.Schema({"hash": pl.UInt64(), "segment": pl.Categorical(), "row": pl.UInt32()})
@@ -26,6 +31,10 @@ class RowStore:
         with atomically(self.folder / f"{name}.arrow") as draft:
             rows.rechunk().write_ipc(draft)
 
+    def discard(self, segments: Iterable[str]) -> None:
+        for name in segments:
+            (self.folder / name).unlink(missing_ok=True)
+
     def missing(self, rows: pl.DataFrame) -> pl.DataFrame:
         """One row for each `hash` that is not stored."""
         unknown = rows.join(self._current(), on="hash", how="anti", maintain_order="left")
@@ -35,7 +44,13 @@ class RowStore:
         """The `segment` and `row` of each stored hash, in order."""
         wanted = hashes.to_frame("hash").with_row_index("wanted_at")
         found = self._current().join(wanted, on="hash")
-        return found.unique("wanted_at", keep="first").sort("wanted_at")
+        found = found.unique("wanted_at", keep="first").sort("wanted_at")
+        if len(found) < len(hashes):
+            raise InputError(
+                f"{self.folder} lacks rows that this run had stored. Run again.\n"
+                "On a cluster, give every worker the same workspace and kind of processor."
+            )
+        return found
 
     def get(self, hashes: pl.Series) -> pl.DataFrame:
         """The rows of one or more stored hashes, in order."""
@@ -45,6 +60,17 @@ class RowStore:
         ]
         return pl.concat(parts).sort("wanted_at").drop("wanted_at")
 
+    def matrix(self, hashes: pl.Series, column: str) -> NDArray[Any]:
+        """A column of arrays for one or more stored hashes, with no copy but the result."""
+        matrix = None
+        for (segment,), places in self.places(hashes).group_by("segment"):
+            stored = self._segment(str(segment), column)[column].to_numpy()
+            if matrix is None:
+                matrix = np.empty((len(hashes), stored.shape[1]), stored.dtype)
+            matrix[places["wanted_at"].to_numpy()] = stored[places["row"].to_numpy()]
+        assert matrix is not None
+        return matrix
+
     def _segment(self, name: str, *columns: str) -> pl.DataFrame:
         table = pa.ipc.open_file(pa.memory_map(str(self.folder / name))).read_all()
         return pl.DataFrame(table.select(columns) if columns else table)
@@ -53,6 +79,8 @@ class RowStore:
         """The index, with the segments that any process has added since it was last read."""
         with self._lock:
             names = {file.name for file in self.folder.glob("[0-9a-f]*.arrow")}
+            if self._indexed - names:
+                self._index, self._indexed = _INDEX.to_frame(), set()
             added = [
                 self._segment(name, "hash")
                 .with_columns(segment=pl.lit(name), row=pl.int_range(pl.len()))

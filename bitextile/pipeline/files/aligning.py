@@ -34,7 +34,7 @@ def align(
         )
         for rows in frames
     )
-    name = job.tools.vectors.model
+    name = job.tools.vectors(langs[0]).model
     model = encoder.load(name)
     if layer is None:  # SimAlign found layer 8 of 12 best for masked language models.
         layer = encoder.LABSE_LAYER if encoder.is_labse(name) else 2 * model.depth // 3

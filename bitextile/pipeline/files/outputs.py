@@ -69,5 +69,5 @@ def write_pairs(frames: Iterable[pl.DataFrame], kept: Path, rejected: Path | Non
             keep(pairs.filter(PASSED))
             if rejected:
                 reject(pairs.filter(~PASSED))
-            counts += Counts.of(pairs, PASSED)
+            counts += Counts.of(frame, PASSED)
     return counts

@@ -1,11 +1,14 @@
 """Finding, checking and scoring pairs."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
 import polars as pl
 
 from bitextile.errors import InputError
-from bitextile.pipeline import checking, mining, reading
+from bitextile.pipeline import checking, mining, reading, searching
+from bitextile.pipeline.collection import Both, Collection
+from bitextile.pipeline.documents import aligned_whole
 from bitextile.pipeline.files.job import Job, Pairs, Texts
 from bitextile.progress import progress
 from bitextile.schemas.tables import PASSED
@@ -15,13 +18,22 @@ from bitextile.tasks.prepare.sentences import prepare_sentences
 from bitextile.text.languages import Language, LanguagePair
 
 
-def mine(job: Job, a: Texts, b: Texts, codes: Sequence[str]) -> Iterator[pl.DataFrame]:
-    """Mined pairs, with their reasons."""
-    langs = job.pair(codes, encoded=True)
-    sides = sentences(job, a, langs[0], "a"), sentences(job, b, langs[1], "b")
-    for lang, side in zip(langs, sides, strict=True):
-        mining.embed_sentences(job.tools.vectors, lang, side)
-    return _checked(job, mining.mine_pairs(job.tools, langs, sides), langs)
+def mine(
+    job: Job, a: Texts, b: Texts, codes: Sequence[str], documents: bool
+) -> Iterator[pl.DataFrame]:
+    """Mined pairs with their reasons, or every aligned group of two documents."""
+    tools, langs = job.tools, job.pair(codes, encoded=True)
+    both = Both(
+        Collection(tools, langs[0], sentences(job, a, langs[0], "a")),
+        Collection(tools, langs[1], sentences(job, b, langs[1], "b")),
+    )
+    if documents:
+        return _scored(job, tools.cache.spill(both.drafts(aligned_whole(both))), langs)
+    for side in both:
+        side.embed()
+    shards = [searching.shards(side) for side in both]
+    searches = [searching.search_pair(tools, langs, pair) for pair in product(*shards)]
+    return _checked(job, mining.drafts(both, mining.mine(both, searches), []), langs)
 
 
 def sentences(job: Job, texts: Texts, lang: Language, name: str) -> Shards:
@@ -44,9 +56,12 @@ def filter(
 def score(job: Job, pairs: Pairs, codes: Sequence[str]) -> Iterator[pl.DataFrame]:
     """Every row in order, with its scores."""
     langs = job.pair(codes, encoded=True)
-    read = job.tools.cache.spill(drafts(job, pairs, langs))
-    with progress("Scoring", 2 * read.count(PASSED)) as advance:
-        yield from (job.tools.scorer.scored(rows, PASSED, langs, advance) for rows in read)
+    return _scored(job, job.tools.cache.spill(drafts(job, pairs, langs)), langs)
+
+
+def _scored(job: Job, pairs: Shards, langs: LanguagePair) -> Iterator[pl.DataFrame]:
+    with progress("Scoring", 2 * pairs.count(PASSED)) as advance:
+        yield from (job.tools.scorer.scored(rows, PASSED, langs, advance) for rows in pairs)
 
 
 def drafts(job: Job, pairs: Pairs, langs: LanguagePair) -> Iterator[pl.DataFrame]:

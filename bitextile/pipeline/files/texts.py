@@ -17,9 +17,10 @@ from bitextile.tasks.prepare.sorting import identified
 
 def embed(job: Job, texts: Texts, code: str) -> NDArray[np.float32]:
     """One unit vector for each row."""
-    cleaned = pl.concat(job.cleaned(texts, job.language(code, encoded=True)))
+    lang = job.language(code, encoded=True)
+    cleaned = pl.concat(job.cleaned(texts, lang))
     unique = cleaned.unique().sort()
-    model = encoder.load(job.tools.vectors.model)
+    model = encoder.load(job.tools.vectors(lang).model)
     with progress(f"Embedding {code}", len(unique)) as advance:
         vectors = model.encode(unique.to_list(), advance).vectors
     return vectors[unique.search_sorted(cleaned).to_numpy()]

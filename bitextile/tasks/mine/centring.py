@@ -27,6 +27,12 @@ class Offsets:
     def __getitem__(self, rows: object) -> "Offsets":
         return Offsets(self.shift[rows], self.norm[rows])  # type: ignore[call-overload]
 
+    def scattered(self, rows: NDArray[np.integer], count: int) -> "Offsets":
+        """These offsets at some rows of `count`, and none at the others."""
+        placed = Offsets(np.zeros(count, np.float32), np.ones(count, np.float32))
+        placed.shift[rows], placed.norm[rows] = self.shift, self.norm
+        return placed
+
 
 def centre(blocks: Iterable[Floats]) -> Floats:
     """The centre of one or more blocks of unit vectors."""

@@ -1,48 +1,82 @@
-"""Which candidates are translations.
-
-No fixed margin serves both dense and sparse overlap: a margin that is ample where most sentences
-have a translation is mostly reached by chance where few do. So the scores give a likelihood ratio,
-and the share of true pairs is estimated from the candidates at hand (Saerens et al. 2002).
-"""
+"""How likely each candidate is to be a translation, and which are accepted."""
 
 import json
+from functools import cache
 from importlib.resources import files
 
-import numpy as np
 import polars as pl
 from pydantic import Field
-from scipy.special import expit, logit
 
 from bitextile.options import Options
+from bitextile.tasks.mine import mixture
 from bitextile.tasks.mine.margin import SIDES
 from bitextile.tasks.mine.spans import covered
 
-FEATURES = ("lead", "centred", "mismatch", "scarcity")
-_ROUNDS = 200
+
+def _log_odds(column: str) -> pl.Expr:
+    probability = pl.col(column).cast(pl.Float64).clip(1e-4, 1 - 1e-4)
+    return (probability / (1 - probability)).log().alias(column)
+
+
+def _above_usual(score: pl.Expr, prior: float = 0, weight: float = 1e-9) -> pl.Expr:
+    """A score less that of the direction's surest pairs. A weak language's are all lower."""
+    sure = pl.col("probability").cast(pl.Float64) ** 2 * pl.col("quality").is_not_null()
+    return score - ((score * sure).sum() + prior * weight) / (sure.sum() + weight)
+
+
+FEATURES = [
+    pl.lit(1.0).alias("bias"),
+    _log_odds("probability"),
+    _above_usual(_log_odds("quality"), prior=4, weight=10),
+    _above_usual(pl.col("similarity")),
+]
 
 
 class MiningOptions(Options):
-    min_probability: float = Field(0.8, ge=0, le=1)
-    """How likely a candidate must be to be a translation."""
+    min_probability: float | None = Field(None, ge=0, le=1)
+    """How likely a pair must be. By default from 0.5 to 0.85, as translations grow plentiful."""
+
+    def threshold(self, pairs: pl.DataFrame) -> float:
+        """Where nearly every candidate is a translation, a doubtful one adds little but risk."""
+        if self.min_probability is not None:
+            return self.min_probability
+        return 0.5 + 0.35 * float(pairs["probability"].sum()) / max(len(pairs), 1)
 
 
-def with_probabilities(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Add each candidate's `probability` of being a translation."""
-    weights = json.loads(files(__package__).joinpath("weights.json").read_bytes())
-    evidence = pairs.select(FEATURES).to_numpy() @ [weights[name] for name in FEATURES]
-    evidence += weights["bias"]
-    share = 0.5
-    for _ in range(_ROUNDS):
-        share = (expit(evidence + logit(share)).sum() + 0.5) / (len(pairs) + 1)
-    return pairs.with_columns(probability=expit(evidence + logit(share)).astype(np.float32))
+@cache
+def weights() -> dict[str, dict[str, float]]:
+    """What scripts/fit_mining.py fitted."""
+    return json.loads(files(__package__).joinpath("weights.json").read_bytes())
+
+
+def estimated(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Add each candidate's `probability`, from the search alone."""
+    return mixture.with_probabilities(pairs, weights()["chance"])
+
+
+def verified(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Pairs with the `probability` that their `quality` leaves them, where they have one."""
+    terms = (feature * weights()["verified"][feature.meta.output_name()] for feature in FEATURES)
+    probability = 1 / (1 + (-pl.sum_horizontal(terms, ignore_nulls=False)).exp())
+    return pairs.with_columns(
+        probability=probability.cast(pl.Float32).fill_null(pl.col("probability"))
+    )
 
 
 def accepted(pairs: pl.DataFrame, options: MiningOptions) -> pl.DataFrame:
     """The likely pairs, of which no two share a sentence."""
-    likely = pairs.filter(pl.col("probability") >= options.min_probability)
-    likely = likely.sort("margin", "src_first", descending=True)
+    likely = pairs.filter(pl.col("probability") >= options.threshold(pairs))
+    likely = likely.sort("probability", "similarity", "src_first", descending=True)
     for side in SIDES:
         rows = covered(likely, side).to_frame("row").with_row_index("pair").explode("row")
         beaten = rows.filter(~pl.col("row").is_first_distinct())["pair"]
         likely = likely.filter(~pl.int_range(pl.len()).is_in(beaten.cast(pl.Int64).implode()))
     return likely.sort("src_first")
+
+
+def apart_from(pairs: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
+    """The pairs that share no sentence with any of the others."""
+    for side in SIDES:
+        taken = covered(others, side).explode().implode()
+        pairs = pairs.filter(~covered(pairs, side).list.eval(pl.element().is_in(taken)).list.any())
+    return pairs

@@ -19,6 +19,8 @@ class PlanOptions(Options):
     """Languages that are mined with each other. By default, the table's."""
     all_pairs_up_to: int = Field(8, ge=0)
     """With this many languages or fewer, every pair is mined."""
+    through_hubs: bool = True
+    """Whether two translations of a hub's sentence are proposed as a pair."""
 
 
 @dataclass(frozen=True)

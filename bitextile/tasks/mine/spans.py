@@ -15,13 +15,12 @@ from bitextile.tasks.mine.margin import SIDES
 from bitextile.text.languages import length_mismatch
 
 _LONGEST_SPAN = 4
-_NEGLIGIBLE, _CERTAIN = 0.01, 0.99
+PLAUSIBLE = pl.col("probability") > 0.01
+_CERTAIN = 0.99
 _FIT = pl.col("similarity") - 0.15 * pl.col("mismatch")
 # The sum of two sentences' vectors guesses that of their joined text. Where the guess is this much
 # worse than the pair at hand, the joined text is almost never better, and is not encoded.
 _HOPELESS = 0.07
-
-Embed = Callable[[pl.Series], Floats]
 
 
 @dataclass(frozen=True)
@@ -29,10 +28,12 @@ class Sentences:
     """One language's sentences, in the order of their files."""
 
     continued: NDArray[np.bool_]
-    """Whether the next one follows it in the same line."""
+    """Whether the next one follows it in the same line, and can be mined."""
     lengths: Floats
     fetch: Callable[[pl.Series], pl.DataFrame]
-    """The `text`, `spaced` and provenance of some rows."""
+    """The `text`, `spaced`, `line` and provenance of some rows."""
+    embed: Callable[[pl.Series], Floats]
+    """Unit vectors for some texts."""
 
     def length(self, first: pl.Series, last: pl.Series) -> NDArray[np.float64]:
         """The length of each span."""
@@ -43,12 +44,15 @@ class Sentences:
         """The text of each span as it stood in its line, with its provenance."""
         parts = pl.select(row=pl.int_ranges(first, last + 1)).with_row_index("span").explode("row")
         text = pl.col("text") + pl.when("spaced").then(pl.lit(" ")).otherwise(pl.lit(""))
+        line, source = pl.col("line"), pl.col("source").first()
+        lines = pl.when(line.n_unique() > 1).then(pl.format("{}-{}", source, line.last()))
         return (
             self.fetch(parts["row"])
             .group_by(parts["span"], maintain_order=True)
             .agg(
-                text.str.join().str.strip_chars_end(" "),
-                pl.col("source", "domain", "licence").first(),
+                text.filter(pl.col("text") != "").str.join().str.strip_chars_end(" "),
+                pl.col("domain", "licence").first(),
+                source=lines.otherwise(source),
             )
             .drop("span")
         )
@@ -63,18 +67,16 @@ def with_mismatch(pairs: pl.DataFrame, sides: Sides) -> pl.DataFrame:
     return pairs.with_columns(mismatch=length_mismatch(a, b).cast(pl.Float32))
 
 
-def grown(
-    pairs: pl.DataFrame, sides: Sides, centres: tuple[Floats, Floats], embed: Embed
-) -> pl.DataFrame:
+def grown(pairs: pl.DataFrame, sides: Sides, centres: tuple[Floats, Floats]) -> pl.DataFrame:
     """Let spans take in the free sentences beside them, where the sides then fit better.
 
     A sentence is free unless it is in a pair that is all but certain.
     """
     pairs = pairs.with_row_index("pair")
-    growing = pairs.filter(pl.col("probability") > _NEGLIGIBLE)
+    growing = pairs.filter(PLAUSIBLE)
     while len(growing):
         offers = pl.concat(
-            _better(_longer(growing, pairs, side, step, sides), side, sides, centres, embed)
+            _better(_longer(growing, pairs, side, step, sides), side, sides, centres)
             for side in SIDES
             for step in (-1, 1)
         )
@@ -104,13 +106,13 @@ def _longer(
 
 
 def _better(
-    offers: pl.DataFrame, side: str, sides: Sides, centres: tuple[Floats, Floats], embed: Embed
+    offers: pl.DataFrame, side: str, sides: Sides, centres: tuple[Floats, Floats]
 ) -> pl.DataFrame:
     """The offers that fit better than what they replace, with their new similarity."""
     other = next(name for name in SIDES if name != side)
 
     def vectors(name: str, first: str, last: str) -> Floats:
-        return embed(sides[name].spans(offers[first], offers[last])["text"])
+        return sides[name].embed(sides[name].spans(offers[first], offers[last])["text"])
 
     def guessed() -> Floats:
         parts = ("first", "last"), ("added", "added")

@@ -16,12 +16,13 @@ def prepare_sentences(lines: pl.DataFrame, lang: Language, *, split: bool) -> pl
     The place is its `line`, its `part` of that line, and whether it is `spaced` from the next.
     """
     text = pl.col("text")
+    ends_line = (pl.col("part").shift(-1, fill_value=0) == 0) & lang.spaced
     rows = (
         lines.with_columns(text=clean(lines["text"], lang))
         .with_columns(text=sentences(text, lang) if split else pl.concat_list(text))
         .with_columns(part=pl.int_ranges(text.list.len(), dtype=pl.UInt32))
         .explode("text", "part")
-        .with_columns(text.str.strip_chars_end(" "), spaced=text.str.ends_with(" "))
+        .with_columns(text.str.strip_chars_end(" "), spaced=text.str.ends_with(" ") | ends_line)
         .with_columns(hash=hashed(text), key=key(text), length=lang.length(text).cast(pl.Float32))
     )
     checks = {"malformed": pl.col("malformed"), "empty": is_empty(pl.col("key"))}

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from bitextile.models import identify
 from bitextile.models.encoder import Tokens
@@ -33,10 +34,10 @@ def features(
     vectors: Sequence[Matrix],
 ) -> pl.DataFrame:
     """The FEATURES of each pair, from both sides' token states and unit vectors."""
-    rows = [
-        _of_tokens(texts, own)
-        for texts, *own in zip(pairs["src", "tgt"].rows(), *tokens, strict=True)
-    ]
+    # The last bits of a product depend on how many threads share it, and these are too small to share.
+    with threadpool_limits(1, "blas"):
+        sides = zip(pairs["src", "tgt"].rows(), *tokens, strict=True)
+        rows = [_of_tokens(texts, own) for texts, *own in sides]
     names = ["coverage", "order", *(f"{s}_{name}" for s in ("src", "tgt") for name in _OF_TOKENS)]
     measured = pairs["src", "tgt"].hstack(
         pl.DataFrame(np.array(rows, np.float32), names, orient="row")

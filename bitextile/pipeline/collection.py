@@ -1,0 +1,81 @@
+"""One language's sentences as mining sees them, numbered by their rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import polars as pl
+
+from bitextile.pipeline.tools import Tools
+from bitextile.pipeline.vectors import Vectors
+from bitextile.schemas.frames import rebatched
+from bitextile.schemas.tables import PASSED
+from bitextile.storage.cache import Shards
+from bitextile.tasks.mine.spans import Sentences, Sides
+from bitextile.tasks.prepare.pairs import join_sides, prepare_pairs
+from bitextile.text.languages import Language, LanguagePair
+
+_FETCHED = ("text", "spaced", "line", "source", "domain", "licence")
+
+
+@dataclass(frozen=True)
+class Collection:
+    tools: Tools
+    lang: Language
+    shards: Shards
+
+    @property
+    def vectors(self) -> Vectors:
+        return self.tools.vectors(self.lang)
+
+    @cached_property
+    def rows(self) -> pl.DataFrame:
+        """All that is held in memory for each sentence."""
+        columns = self.shards.columns("hash", "part", "length", "document", PASSED.alias("usable"))
+        return columns.with_row_index("row")
+
+    @cached_property
+    def sentences(self) -> Sentences:
+        follows = self.rows["usable"] & (self.rows["part"] > 0)
+        return Sentences(
+            continued=(self.rows["usable"] & follows.shift(-1, fill_value=False)).to_numpy(),
+            lengths=self.rows["length"].to_numpy(),
+            fetch=lambda rows: self.shards.take(rows, _FETCHED),
+            embed=self.vectors.unit,
+        )
+
+    def embed(self, part: int = 0, parts: int = 1) -> None:
+        """Encode one part of the sentences that have no vector yet."""
+        own = pl.col("hash") % parts == part
+        texts = (rows.filter(PASSED, own).select("hash", "text") for rows in self.shards)
+        self.vectors.fill(texts, self.rows.filter("usable", own), f"Embedding {self.lang}")
+
+
+class Both(NamedTuple):
+    src: Collection
+    tgt: Collection
+
+    @property
+    def tools(self) -> Tools:
+        return self.src.tools
+
+    @property
+    def langs(self) -> LanguagePair:
+        return self.src.lang, self.tgt.lang
+
+    @property
+    def sides(self) -> Sides:
+        return {"src": self.src.sentences, "tgt": self.tgt.sentences}
+
+    def drafts(self, spans: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """Pairs of spans as draft pairs, in order."""
+        for pairs in rebatched([spans]):
+            src, tgt = (
+                s.spans(pairs[f"{n}_first"], pairs[f"{n}_last"]) for n, s in self.sides.items()
+            )
+            scores = [
+                pairs[name] for name in ("margin", "similarity", "probability") if name in pairs
+            ]
+            rows = join_sides(src, tgt).with_columns(*scores, origin=pl.lit("mined"))
+            yield prepare_pairs(rows, self.langs)

@@ -1,0 +1,1 @@
+"""Documents that translate each other, and their sentences in order."""
