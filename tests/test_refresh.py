@@ -7,11 +7,13 @@ import sqlite3
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import polars as pl
 import psutil
 import pyarrow.parquet as pq
 import pytest
+import yaml
 from support import ANSWERS, configure, published, write
 
 import bitextile
@@ -240,3 +242,20 @@ def test_a_bad_file_stops_the_run_before_anything_is_published(example):
     with pytest.raises(bitextile.InputError, match=r"(?s)zh-en\.tsv.*encoding"):
         bitextile.refresh(example)
     assert [manifest.version for manifest in bitextile.versions(example)] == ["v0001"]
+
+
+def test_a_holdout_row_that_cannot_be_read_stops_the_run(example):
+    write(example / "held.tsv", "一\tone", "二\ttwo", "三\t四\tthree and four")
+    configure(example, "[[holdout]]", 'path = "held.tsv"', 'langs = ["zh", "en"]')
+    with pytest.raises(bitextile.InputError, match=r"held\.tsv, line 3"):
+        bitextile.refresh(example)
+
+
+def test_the_deployment_names_the_flow_and_its_parameters(server):
+    from prefect.flows import load_flow_from_entrypoint
+
+    (deployment,) = yaml.safe_load((Path(__file__).parents[1] / "prefect.yaml").read_text())[
+        "deployments"
+    ]
+    flow = load_flow_from_entrypoint(deployment["entrypoint"])
+    assert (flow.name, flow.parameters.required) == ("refresh", list(deployment["parameters"]))

@@ -109,6 +109,8 @@ def test_of_near_duplicates_one_is_kept_and_never_a_faulty_one():
     kept, rejected = bitextile.filter(pairs, ("zh", "en"), rules_only=True)
     assert kept["source"].to_list() == ["pairs:2"]
     assert rejected["reasons"].to_list() == [["mojibake"], ["near_duplicate"], ["duplicate"]]
+    repeats = bitextile.filter(pairs, ("zh", "en"), rules_only=True, rules={"off": ["duplicate"]})
+    assert repeats.kept["source"].to_list() == ["pairs:2", "pairs:4"]
 
 
 def test_a_users_function_is_a_rule(cli, tmp_path):

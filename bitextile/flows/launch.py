@@ -1,6 +1,7 @@
 """Running a flow by hand, on the configured Prefect server or else on an embedded one."""
 
 import logging
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,6 +43,7 @@ def _connected(root: Path) -> Iterator[None]:
             )
         yield
         return
+    print("Starting an embedded Prefect server", file=sys.stderr)
     with embedded(root) as server:
         earlier = set(STARTED)
         with settings.temporary_settings(

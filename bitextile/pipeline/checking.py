@@ -44,7 +44,9 @@ def scored(tools: Tools, pairs: Shards, langs: LanguagePair) -> Shards:
 def selected(tools: Tools, pairs: Shards, langs: LanguagePair) -> Iterator[pl.DataFrame]:
     """Pairs with the reasons that depend on all the others: repeats, and the budget of words."""
     ranks = pairs.columns(*PAIR_COLUMNS)
-    flags = duplicate_pairs(ranks).drop(tools.settings.rules.of(langs).off, strict=False)
+    off = tools.settings.rules.of(langs).off
+    flags = duplicate_pairs(ranks)
+    flags = flags.select(flags[name] & (name not in off) for name in flags.columns)
     if budget := tools.settings.scoring.best_words:
         counts = pl.concat(word_counts(rows["src"], langs[0]) for rows in pairs)
         kept = ranks["kept"] & ~flags.select(pl.any_horizontal(pl.all())).to_series()

@@ -80,6 +80,11 @@ def read_holdout(cache: Cache, found: Input) -> Shards:
     """The `key` of each text and sentence in a holdout."""
 
     def keys(rows: pl.DataFrame) -> pl.DataFrame:
+        if len(bad := rows.filter("malformed")):
+            raise InputError(
+                f"{found.paths[0]}, line {bad['line'][0]}, cannot be read, so it could not be kept "
+                "out of training.\nMend that row, which may have a stray separator."
+            )
         sides = zip(text_columns(found.langs), found.langs, strict=True)
         texts = [(clean(rows[side], lang).to_frame("text"), lang) for side, lang in sides]
         members = [

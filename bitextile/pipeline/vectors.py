@@ -61,11 +61,7 @@ class Vectors:
             for shard in shards:
                 for rows in self.store.missing(shard).iter_slices(_SEGMENT):
                     spare = self._room > 0 and encoder.is_labse(self.model)
-                    tokens = self._encode(rows, advance, LABSE_LAYER if spare else None)
-                    for hash_, own in tokens.items():
-                        self._room -= len(own.states)
-                        if self._room > 0:
-                            self._tokens[hash_] = own
+                    self._keep(self._encode(rows, advance, LABSE_LAYER if spare else None))
 
     def tokens(self, texts: pl.Series, advance: Advance) -> list[Tokens]:
         """Each text's token states. A new text's vector is stored from the same pass."""
@@ -73,9 +69,17 @@ class Vectors:
         waiting = {hash_: self._tokens[hash_] for hash_ in rows["hash"] if hash_ in self._tokens}
         found = waiting | self._encode(self.store.missing(rows), advance, LABSE_LAYER)
         rest = rows.filter(~pl.col("hash").is_in(pl.Series(list(found), dtype=pl.UInt64).implode()))
-        found |= self._encode(rest.unique("hash"), advance, LABSE_LAYER, vectors=False)
+        # These were embedded for mining, so other directions are likely to want them too.
+        found |= self._keep(self._encode(rest.unique("hash"), advance, LABSE_LAYER, vectors=False))
         advance(len(rows) - len(found) + len(waiting))
         return [found[hash_] for hash_ in rows["hash"]]
+
+    def _keep(self, tokens: dict[int, Tokens]) -> dict[int, Tokens]:
+        for hash_, own in tokens.items():
+            self._room -= len(own.states)
+            if self._room > 0:
+                self._tokens[hash_] = own
+        return tokens
 
     def _encode(
         self, rows: pl.DataFrame, advance: Advance, layer: int | None, *, vectors: bool = True

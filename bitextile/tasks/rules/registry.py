@@ -40,6 +40,7 @@ class RuleOptions(Thresholds):
             *RULES,
             *TEXT_RULES,
             "language",
+            "duplicate",
             "near_duplicate",
             "low_quality",
             "low_alignment",
