@@ -21,6 +21,10 @@ def duration(seconds: float) -> str:
     return f"{max(seconds, 1):.0f} s"
 
 
+def note(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
 def unseen(done: int) -> None:
     """Progress that is not shown."""
 

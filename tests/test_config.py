@@ -24,6 +24,9 @@ GOOD = f'languages = ["zh", "bo"]\n{TEXTS}'
         (GOOD + '[[holdout]]\npath = "gone.zh"\nlang = "zh"', "No file matches gone.zh"),
         (GOOD + 'encoding = "utf-9"', "encoding: not an encoding"),
         (GOOD + '[plan]\nhubs = ["chinese"]', "'chinese' is not a language code"),
+        (GOOD + "[rules.pair.zh-br]\nmax_repeats = 5", "rules.pair.zh-br is none of its"),
+        (GOOD + '[language.bo]\nletters = "z-a"', "[z-a] is not a regular expression"),
+        (GOOD + '[scoring]\nestimator = "."', "has no config.json"),
         ('languages = ["zh", "bo"]', "has nothing to make pairs from"),
     ],
 )
@@ -66,3 +69,4 @@ def test_a_glob_skips_what_bitextile_wrote_and_a_name_may_hold_brackets(tmp_path
     for name in ("a[1].md", "corpus/v0001/README.md"):
         write(tmp_path / name)
     assert matches(tmp_path, "**/*.md") == matches(tmp_path, "a[1].md") == [("a[1].md",)]
+    assert len(matches(tmp_path, f"{tmp_path}/**/*.md")) == 1

@@ -259,3 +259,23 @@ def test_the_deployment_names_the_flow_and_its_parameters(server):
     ]
     flow = load_flow_from_entrypoint(deployment["entrypoint"])
     assert (flow.name, flow.parameters.required) == ("refresh", list(deployment["parameters"]))
+
+
+def test_a_test_row_that_cannot_be_read_stops_the_run(example):
+    write(example / "own.tsv", "一\tone", "二\ttwo", "三\tthree\tstray")
+    configure(example, "[[bitext]]", 'path = "own.tsv"', 'langs = ["zh", "en"]', 'split = "test"')
+    with pytest.raises(bitextile.InputError, match=r"own\.tsv, line 3"):
+        bitextile.refresh(example)
+
+
+def test_a_holdout_inside_a_quotation_is_held_out_and_its_frame_is_not(example):
+    rows = [
+        '馆长在采访中对记者说：“博物馆每个星期一都闭馆。”\tThe director told reporters: "The museum closes every Monday."',
+        '馆长在采访中对记者说：“新展厅明年开放。”\tThe director told reporters: "The new hall opens next year."',
+    ]
+    write(example / "quoted.tsv", *rows)
+    write(example / "held.zh", "博物馆每个星期一都闭馆。")
+    configure(example, "[[bitext]]", 'path = "quoted.tsv"', 'langs = ["zh", "en"]')
+    configure(example, "[[holdout]]", 'path = "held.zh"', 'lang = "zh"')
+    bitextile.refresh(example)
+    assert [s for s in published(example)["source"] if s.startswith("quoted")] == ["quoted.tsv:2"]

@@ -134,3 +134,11 @@ def test_a_users_function_is_a_rule(cli, tmp_path):
     write(tmp_path / "own" / "mine.py", "def rivers(src, tgt, options): return 1 / 0")
     status, _, errors = cli(*command)
     assert (status, "mine.py:rivers failed: ZeroDivisionError" in errors) == (2, True)
+
+
+def test_a_decimal_point_or_a_minus_tells_pairs_apart():
+    numbers = "15", "1.5", "-15"
+    pairs = pl.DataFrame(
+        [(f"温度是 {n} 度。", f"It is {n} degrees.") for n in numbers], orient="row"
+    )
+    assert len(bitextile.filter(pairs, ("zh", "en"), rules_only=True).kept) == 3

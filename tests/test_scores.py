@@ -111,3 +111,10 @@ def test_calibrate_writes_a_file_that_filter_uses(cli, tmp_path):
     write(tmp_path / "in.tsv", *rows, f"{ZH[0]}\t{EN[0]}\tmaybe")
     status, _, errors = cli("calibrate", "in.tsv", "--langs", "zh", "en", "-o", "own.json")
     assert (status, "line 31: 'maybe' is not a verdict" in errors) == (2, True)
+
+
+def test_a_language_that_the_encoder_does_not_know_is_left_to_the_rules(cli, tmp_path):
+    write(tmp_path / "in.tsv", "Paqarin llaqtaman risaq.\tTomorrow I will go to town.")
+    errors = cli("filter", "in.tsv", "--langs", "qu", "en", "-o", "out.parquet")[2]
+    assert "does not know qu" in errors
+    assert pl.read_parquet(tmp_path / "out.parquet")["quality", "qe"].rows() == [(None, None)]

@@ -20,7 +20,8 @@ from bitextile.cli.arguments import (
     job_with,
     pair_files,
 )
-from bitextile.cli.printing import counted, note
+from bitextile.cli.printing import counted
+from bitextile.progress import note
 
 if TYPE_CHECKING:
     from bitextile.schemas.manifest import Counts

@@ -15,10 +15,6 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str | int]]) -> None:
         print("  ".join(c.rjust(w) if n else c.ljust(w) for c, w, n in cells).rstrip())
 
 
-def note(message: str) -> None:
-    print(message, file=sys.stderr)
-
-
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

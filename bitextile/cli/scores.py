@@ -18,7 +18,8 @@ from bitextile.cli.arguments import (
     job_with,
     pair_files,
 )
-from bitextile.cli.printing import counted, lines, note, table
+from bitextile.cli.printing import counted, lines, table
+from bitextile.progress import note
 
 if TYPE_CHECKING:
     from bitextile.tasks.score.agreement import Agreement

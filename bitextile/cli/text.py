@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from bitextile.cli.arguments import Config, Encoding, Lang, TextFile, job_with
-from bitextile.cli.printing import lines, note
+from bitextile.cli.printing import lines
 from bitextile.errors import InputError
+from bitextile.progress import note
 
 Reverse = Annotated[bool, Option("--reverse", help="Undo it, as for a translator's output.")]
 

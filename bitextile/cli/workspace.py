@@ -9,8 +9,8 @@ from typer import Argument, Option
 
 import bitextile
 from bitextile.cli.arguments import Folder
-from bitextile.cli.printing import counted, note, table
-from bitextile.progress import duration
+from bitextile.cli.printing import counted, table
+from bitextile.progress import duration, note
 
 if TYPE_CHECKING:
     from bitextile.pipeline.publishing import Refreshed

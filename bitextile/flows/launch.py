@@ -1,7 +1,6 @@
 """Running a flow by hand, on the configured Prefect server or else on an embedded one."""
 
 import logging
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +18,7 @@ from bitextile.flows.server import embedded
 from bitextile.flows.steps import STARTED
 from bitextile.pipeline.publishing import Refreshed
 from bitextile.pipeline.workspace import Workspace
+from bitextile.progress import note
 from bitextile.storage.lock import exclusive
 
 _PATIENCE_SECONDS = 30
@@ -43,7 +43,7 @@ def _connected(root: Path) -> Iterator[None]:
             )
         yield
         return
-    print("Starting an embedded Prefect server", file=sys.stderr)
+    note("Starting an embedded Prefect server")
     with embedded(root) as server:
         earlier = set(STARTED)
         with settings.temporary_settings(

@@ -12,7 +12,7 @@ from bitextile.formats.xml import Element
 from bitextile.text.languages import Language
 
 # A target in one of these states is a placeholder, often a copy of the source.
-_UNTRANSLATED = {"initial", "new", "needs-translation", "needs-adaptation", "needs-l10n"}
+_UNTRANSLATED = {"initial", "new", "needs-translation", "needs-l10n"}
 
 Segment = tuple[str | None, str | None]
 
@@ -24,14 +24,18 @@ def read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterato
 def _rows(
     path: Path, langs: Sequence[Language], options: ReadOptions
 ) -> Iterator[Sequence[object]]:
-    number, declared = 0, None
+    number = 0
+    declared: tuple[str | None, str | None] | None = None
     with reading(path) as file:
         for unit in xml.elements(path, file, "xliff", *_SEGMENTS):
             if not str(unit.tag).startswith((xml.name(unit), "{urn:oasis:names:tc:xliff:document")):
                 continue  # An extension's element of the same name.
             codes = (
                 _inherited(unit, "source-language") or _inherited(unit, "srcLang"),
-                _inherited(unit, "target-language") or _inherited(unit, "trgLang"),
+                _inherited(unit, "target-language")
+                or _inherited(unit, "trgLang")
+                or _own_language(unit.find("{*}target"))
+                or (declared and declared[1]),
             )
             if codes != declared:
                 declared, sides = codes, columns.sides(path, codes, langs, options)
@@ -45,7 +49,9 @@ def _rows(
 def _version_1(unit: Element) -> Iterator[Segment]:
     """A unit that a tool has divided into sentences gives those."""
     target = unit.find("{*}target")
-    if target is not None and target.get("state") in _UNTRANSLATED:
+    if target is not None and (
+        target.get("state") in _UNTRANSLATED or target.get("equiv-trans") == "no"
+    ):
         target = None
     sources, targets = _marked(unit.find("{*}seg-source")), _marked(target)
     if sources and targets:
@@ -66,6 +72,10 @@ _SEGMENTS = {"trans-unit": _version_1, "unit": _version_2}
 def _marked(side: Element | None) -> dict[str | None, str | None]:
     marks = () if side is None else side.iter("{*}mrk")
     return {mark.get("mid"): xml.segment(mark) for mark in marks if mark.get("mtype") == "seg"}
+
+
+def _own_language(target: Element | None) -> str | None:
+    return None if target is None else target.get("{http://www.w3.org/XML/1998/namespace}lang")
 
 
 def _inherited(unit: Element, attribute: str) -> str | None:

@@ -1,5 +1,6 @@
 """XML, streamed. It follows its own declaration of encoding, and loads no DTD or external entity."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
@@ -12,7 +13,11 @@ Element = etree._Element
 
 # In TMX and XLIFF these hold the original document's markup, not text.
 _CODE = {"bpt", "ept", "it", "ph", "ut"}
-_LINE_BREAKS = {"lb", "xlf:lb"}
+_LINE_BREAKS = {"lb", "xlf:lb", "pb", "xlf:pb"}
+# Code that parts the words on either side of it.
+_SPACING = re.compile(
+    r"(?i)</?(?:br|p|div|li|td|tab)\b|&(?:nbsp|#160|#xa0);|\\(?:[nt]|line|tab|par)\b|^\s+$"
+)
 
 
 def elements(path: Path, file: IO[bytes], root: str, *names: str) -> Iterator[Element]:
@@ -54,9 +59,18 @@ def segment(element: Element | None) -> str | None:
         return None
     parts = [element.text or ""]
     for child in element:
-        if _LINE_BREAKS.intersection(map(child.get, ("type", "ctype", "subType"))):
+        if _is_space(child):
             parts.append("\n")
         elif name(child) not in _CODE and child.get("mtype") != "x-sdl-deleted":
             parts.append(segment(child) or "")
         parts.append(child.tail or "")
     return "".join(parts)
+
+
+def _is_space(code: Element) -> bool:
+    if _LINE_BREAKS.intersection(map(code.get, ("type", "ctype", "subType"))):
+        return True
+    if name(code) == "cp":  # Only characters that XML forbids are written so. These are spaces.
+        return (code.get("hex") or "").lstrip("0").upper() in ("B", "C")
+    meanings = code.get("equiv-text"), code.get("equiv"), name(code) in _CODE and code.text
+    return any(meaning and _SPACING.search(meaning) for meaning in meanings)

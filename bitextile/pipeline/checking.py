@@ -5,6 +5,7 @@ from functools import partial
 
 import polars as pl
 
+from bitextile.pipeline.scoring import explain_unrated
 from bitextile.pipeline.tools import Tools
 from bitextile.progress import progress
 from bitextile.schemas.frames import overlapped
@@ -31,6 +32,7 @@ def ruled(tools: Tools, drafts: Shards, langs: LanguagePair) -> Shards:
 def scored(tools: Tools, pairs: Shards, langs: LanguagePair) -> Shards:
     """Pairs with scores, and the reasons that follow. What a rule rejected meets no model."""
     scorer, options = tools.scorer, tools.settings.rules.of(langs)
+    explain_unrated(scorer, langs)
 
     def compute() -> Iterator[pl.DataFrame]:
         with progress(f"Scoring {pair_name(langs)}", 2 * pairs.count(KEPT)) as advance:
@@ -47,8 +49,9 @@ def selected(tools: Tools, pairs: Shards, langs: LanguagePair) -> Iterator[pl.Da
     off = tools.settings.rules.of(langs).off
     flags = duplicate_pairs(ranks)
     flags = flags.select(flags[name] & (name not in off) for name in flags.columns)
-    if budget := tools.settings.scoring.best_words:
+    if (budget := tools.settings.scoring.best_words) and tools.scorer.rates(langs):
         counts = pl.concat(word_counts(rows["src"], langs[0]) for rows in pairs)
-        kept = ranks["kept"] & ~flags.select(pl.any_horizontal(pl.all())).to_series()
+        training = pairs.columns(pl.col("declared").is_null()).to_series()
+        kept = training & ranks["kept"] & ~flags.select(pl.any_horizontal(pl.all())).to_series()
         flags = flags.hstack(over_budget(ranks.select("quality", kept=kept, words=counts), budget))
     return flagged(pairs, flags)

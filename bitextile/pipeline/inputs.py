@@ -62,7 +62,13 @@ def _files(root: Path, pattern: str) -> list[str]:
     if (root / expanded).is_dir():
         raise InputError(f"{pattern} is a folder. Name its files, as in {expanded / '*.txt'}.")
     found = map(Path, glob.glob(str(expanded), root_dir=root, recursive=True))  # noqa: PTH207
-    names = [p.as_posix() for p in found if (root / p).is_file() and p.parts[0] not in _OWN]
+    own = [(root / name).resolve() for name in _OWN]
+    files = [path for path in found if (root / path).is_file()]
+    names = [p.as_posix() for p in files if not any(map((root / p).resolve().is_relative_to, own))]
+    if files and not names:
+        raise InputError(
+            f"{pattern} is where Bitextile writes. Keep sources out of {', '.join(_OWN[:-1])}."
+        )
     if not names:
         raise InputError(f"No file matches {pattern}. Paths are relative to {root.resolve()}.")
     return sorted(names)

@@ -55,7 +55,7 @@ def with_quality(both: Both, spans: pl.DataFrame) -> pl.DataFrame:
     rules, scorer, langs = both.tools.rules, both.tools.scorer, both.langs
     with progress(f"Scoring {pair_name(langs)}", 2 * len(spans)) as advance:
         checked = (rules.on_pairs(pairs, langs) for pairs in both.drafts(spans))
-        scores = (scorer.scored(pairs, PASSED, langs, advance) for pairs in checked)
+        scores = (scorer.ranked(pairs, PASSED, langs, advance) for pairs in checked)
         return spans.with_columns(pl.concat(pairs["similarity", "quality"] for pairs in scores))
 
 

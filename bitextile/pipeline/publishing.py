@@ -17,7 +17,7 @@ from bitextile.schemas.tables import PAIRS, PASSED, SENTENCES, conform, with_rea
 from bitextile.storage.cache import Shards
 from bitextile.storage.versions import Draft, UnchangedError
 from bitextile.tasks.split import assign
-from bitextile.tasks.split.members import pair_members
+from bitextile.tasks.split.members import linking, pair_members
 from bitextile.text.languages import Language, LanguagePair, pair_name
 
 Checked = Mapping[LanguagePair, Shards]
@@ -56,7 +56,8 @@ def split(workspace: Workspace, checked: Checked, holdouts: list[Shards]) -> Sha
     def compute() -> Iterator[pl.DataFrame]:
         pairs = sum(checked.values(), Shards()).columns(*assign.COLUMNS)
         held = pl.concat([previous["key"].clear(), *(h.columns("key")["key"] for h in holdouts)])
-        splits = assign.assign(pairs, pl.concat(members()), held, previous, options)
+        links = linking(pl.concat(members()), pl.concat([held, previous["key"]]))
+        splits = assign.assign(pairs, links, held, previous, options)
         yield from (splits.pairs, splits.sentences)
 
     newest = workspace.versions.newest()

@@ -58,7 +58,7 @@ def gather_sentences(tools: Tools, lang: Language, files: list[tuple[Input, Shar
             yield tools.rules.on_sentences(rows.with_columns(lang=pl.lit(lang.code)), lang)
 
     def deduplicated() -> Iterator[pl.DataFrame]:
-        keys = sentences.columns("key", PASSED.alias("usable"))
+        keys = sentences.columns("repeat_key", PASSED.alias("usable"))
         return flagged(sentences, duplicate_sentences(keys))
 
     inputs = tools.rules.key((lang,)), [(shards.key, _labels(found)) for found, shards in files]
@@ -68,9 +68,13 @@ def gather_sentences(tools: Tools, lang: Language, files: list[tuple[Input, Shar
 
 def read_bitext(cache: Cache, langs: LanguagePair, found: Input) -> Shards:
     """One input's pairs, with `src` in the first of `langs`."""
-    rows = _read(
-        cache, "rows", found, lambda rows: clean_pairs(rows, (found.langs[0], found.langs[1]))
-    )
+
+    def cleaned(rows: pl.DataFrame) -> pl.DataFrame:
+        if found.split:
+            _refuse_malformed(rows, found)
+        return clean_pairs(rows, (found.langs[0], found.langs[1]))
+
+    rows = _read(cache, "rows", found, cleaned, found.split)
     return cache.step(
         "given", 1, (rows.key, langs, _labels(found)), lambda: given(rows, langs, found)
     )
@@ -80,18 +84,14 @@ def read_holdout(cache: Cache, found: Input) -> Shards:
     """The `key` of each text and sentence in a holdout."""
 
     def keys(rows: pl.DataFrame) -> pl.DataFrame:
-        if len(bad := rows.filter("malformed")):
-            raise InputError(
-                f"{found.paths[0]}, line {bad['line'][0]}, cannot be read, so it could not be kept "
-                "out of training.\nMend that row, which may have a stray separator."
-            )
+        _refuse_malformed(rows, found)
         sides = zip(text_columns(found.langs), found.langs, strict=True)
         texts = [(clean(rows[side], lang).to_frame("text"), lang) for side, lang in sides]
         members = [
             text_members(side.with_columns(row=0, key=key(pl.col("text"))), lang)
             for side, lang in texts
         ]
-        return pl.concat(members).select("key")
+        return pl.concat(members).filter(~pl.col("loose")).select("key")
 
     return _read(cache, "holdout", found, keys)
 
@@ -112,7 +112,7 @@ def _read(
     step: str,
     found: Input,
     prepare: Callable[[pl.DataFrame], pl.DataFrame],
-    model: str = "",
+    depends_on: object = None,
 ) -> Shards:
     def compute() -> Iterator[pl.DataFrame]:
         yield from map(prepare, formats.read(found.paths, found.langs, found.options))
@@ -120,7 +120,9 @@ def _read(
             raise InputError(f"{found.paths[0]} changed while it was being read. Run again.")
 
     kinds = [path.suffixes for path in found.paths]
-    return cache.step(step, 1, (found.digests, kinds, found.langs, found.options, model), compute)
+    return cache.step(
+        step, 1, (found.digests, kinds, found.langs, found.options, depends_on), compute
+    )
 
 
 def _labels(found: Input) -> object:
@@ -141,3 +143,11 @@ def _in_documents(rows: pl.DataFrame, found: Input) -> pl.DataFrame:
     names = {"files": pl.lit(found.names[0]), "rows": pl.col("source")}
     document = hashed(names[found.documents]) if found.documents else pl.lit(None, pl.UInt64)
     return rows.with_columns(document=document)
+
+
+def _refuse_malformed(rows: pl.DataFrame, found: Input) -> None:
+    if len(bad := rows.filter("malformed")):
+        raise InputError(
+            f"{found.paths[0]}, line {bad['line'][0]}, cannot be read, so it could not be kept "
+            "out of training.\nMend that row, which may have a stray separator."
+        )

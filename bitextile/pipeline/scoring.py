@@ -13,12 +13,12 @@ from bitextile.models import estimator
 from bitextile.models.encoder import Tokens
 from bitextile.models.hub import locate
 from bitextile.pipeline.vectors import Vectors
-from bitextile.progress import Advance, unseen
+from bitextile.progress import Advance, note, unseen
 from bitextile.storage.rows import RowStore
 from bitextile.tasks.align.links import LONGEST
 from bitextile.tasks.score import features, qe, quality
 from bitextile.text.hashing import hashed
-from bitextile.text.languages import LanguagePair
+from bitextile.text.languages import LanguagePair, pair_name
 
 _CHUNK = 1_024  # Pairs whose token states are in memory at once.
 
@@ -48,10 +48,24 @@ class Scorer:
         named = self.estimator and locate(self.estimator).revision
         return self._measuring(langs), quality.network(), self.calibration, named
 
+    def rates(self, langs: LanguagePair) -> bool:
+        """Whether `quality` means anything for these languages, beyond ranking their pairs."""
+        return readable(langs) and (all(lang.known for lang in langs) or bool(self.calibration))
+
     def scored(
         self, pairs: pl.DataFrame, wanted: pl.Expr, langs: LanguagePair, advance: Advance
     ) -> pl.DataFrame:
-        """Pairs with the scores of the `wanted` ones, where the encoder can read them."""
+        """Pairs with those scores of the `wanted` ones that hold for their languages."""
+        pairs = self.ranked(pairs, wanted, langs, advance)
+        if self.rates(langs):
+            return pairs
+        unfounded = ["quality"] if self.estimator else ["quality", "qe"]
+        return pairs.with_columns(**dict.fromkeys(unfounded, pl.lit(None, pl.Float32)))
+
+    def ranked(
+        self, pairs: pl.DataFrame, wanted: pl.Expr, langs: LanguagePair, advance: Advance
+    ) -> pl.DataFrame:
+        """Pairs with all the scores of the `wanted` ones, where the encoder can read them."""
         rows = pairs.with_row_index("row").filter(wanted, MEASURABLE)
         if rows.is_empty() or not readable(langs):
             return pairs
@@ -127,3 +141,11 @@ def _through(
     for chunk in missing.iter_slices(_CHUNK):
         store.add(compute(chunk, advance).with_columns(chunk["hash"]))
     return store.get(rows["hash"]).drop("hash")
+
+
+def explain_unrated(scorer: Scorer, langs: LanguagePair) -> None:
+    if scorer.rates(langs):
+        return
+    lang = next(lang for lang in langs if not (lang.known and lang.encoded))
+    remedy = " With `bitextile calibrate` they can have one." if readable(langs) else ""
+    note(f"The encoder does not know {lang}, so {pair_name(langs)} pairs get no quality.{remedy}")

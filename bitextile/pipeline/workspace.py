@@ -6,8 +6,11 @@ from functools import cached_property
 from itertools import combinations
 from pathlib import Path
 
+import polars as pl
+
 from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions
+from bitextile.models.hub import locate
 from bitextile.pipeline.config import FILE, BitextSource, Config, Source, read_toml, validated
 from bitextile.pipeline.inputs import Input, matches
 from bitextile.pipeline.tools import Tools
@@ -22,6 +25,7 @@ from bitextile.text.languages import (
     distinct,
     language,
 )
+from bitextile.text.words import word_counts
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -135,6 +139,12 @@ class Workspace:
         _ = self.texts, self.bitexts, self.holdouts, self.tools.rules, self.tools.scorer.calibration
         for lang in self.embedded:
             self.tools.vectors(lang)
+        if estimator := self.tools.scorer.estimator:
+            locate(estimator)
+        for lang, _tgt in self.pairs if self.config.scoring.best_words else ():
+            word_counts(pl.Series([""]), lang)
+        if unused := self.config.rules.unused(self.pairs):
+            raise InputError(f"{self.file}: rules.pair.{unused[0]} is none of its language pairs.")
         if not (self.mined or self.bitexts):
             raise InputError(
                 f"{self.file} has nothing to make pairs from.\n"

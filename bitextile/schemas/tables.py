@@ -32,6 +32,7 @@ DRAFT_PAIRS = pl.Schema(
         "probability": pl.Float32(),
         "trusted": pl.Boolean(),
         "declared": pl.String(),
+        "repeat_key": pl.UInt64(),
         "src_key": pl.UInt64(),
         "tgt_key": pl.UInt64(),
     }

@@ -25,6 +25,12 @@ def key(text: pl.Expr) -> pl.Expr:
     return hashed(skeleton(text))
 
 
+def repeat_key(keys: pl.Expr, text: pl.Expr) -> pl.Expr:
+    """A text's key for finding repeats, where 1.5 is not 15 and -5 is not 5."""
+    figures = text.str.extract(r"(?:^|\P{L})([-−]\d)|(\d+[.,:/]\d)", 0)
+    return keys + hashed(figures.fill_null("").str.replace(r"^[^\d−-]", ""))
+
+
 def is_empty(keys: pl.Expr) -> pl.Expr:
     """Whether a key is that of a text with no letter or digit."""
     return keys == hashed(pl.lit(""))

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from itertools import combinations
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import langcodes
 import polars as pl
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from bitextile.errors import InputError
 from bitextile.options import Options
@@ -69,6 +69,25 @@ class Traits(Options):
     """Whether it is mined with the bridge languages of other groups."""
     encoded: bool = True
     """Whether the encoder can read its script."""
+    known: bool = False
+    """Whether the encoder was trained on it. If not, it is mined but its pairs get no `quality`."""
+
+    @model_validator(mode="after")
+    def _has_regexes(self) -> Self:
+        classes = [f"[{own}]" for own in (self.letters, self.final_marks) if own]
+        patterns = (
+            *classes,
+            *self.sentence_ends,
+            *self.respellings,
+            *self.romanisations.values(),
+            self.measures,
+        )
+        for pattern in patterns if type(self) is Traits else ():  # Only users' rows need it.
+            try:
+                pl.Series([""]).str.contains(pattern)
+            except pl.exceptions.ComputeError:
+                raise ValueError(f"{pattern} is not a regular expression") from None
+        return self
 
 
 class Language(Traits):
@@ -148,6 +167,7 @@ def language(code: str, overrides: Mapping[str, Traits] | None = None) -> Langua
     tag, (base, script) = canonical(code), _parse(code)
     rows = table()["language"]
     relative = {key: rows[base][key] for key in ("name", "group") if base in rows}
+    relative["known"] = base in rows
     own = [row for key, row in (overrides or {}).items() if canonical(key) == tag]
     row = {"name": code} | _script_row(script) | relative | rows.get(tag, {})
     for traits in own:

@@ -63,6 +63,8 @@ class Job:
             texts = [given[:, c - 1] if isinstance(c, int) else given[c] for c in columns]
         except (IndexError, pl.exceptions.ColumnNotFoundError):
             raise InputError(f"The frame lacks one of the columns {columns}.") from None
+        if any(text.dtype.is_nested() for text in texts):
+            raise InputError(f"The frame's columns {columns} must hold text.")
         rows = pl.DataFrame(dict(zip(names, texts, strict=True))).with_row_index("line", 1)
         rows = rows.with_columns(malformed=False).cast(schema(langs))
         return Input(Path(), (name,), langs), rebatched([rows])

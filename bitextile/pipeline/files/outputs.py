@@ -51,7 +51,7 @@ def write_scores(frames: Iterable[pl.DataFrame], path: Path) -> tuple[int, int]:
     with formats.writer(path, ("src", "tgt", "similarity", "coverage", "quality", "qe")) as write:
         for pairs in frames:
             write(conform(pairs, PAIRS))
-            count, unscored = count + len(pairs), unscored + pairs["quality"].null_count()
+            count, unscored = count + len(pairs), unscored + pairs["similarity"].null_count()
     return count, unscored
 
 

@@ -10,6 +10,7 @@ from bitextile.pipeline import checking, mining, reading, searching
 from bitextile.pipeline.collection import Both, Collection
 from bitextile.pipeline.documents import aligned_whole
 from bitextile.pipeline.files.job import Job, Pairs, Texts
+from bitextile.pipeline.scoring import explain_unrated
 from bitextile.progress import progress
 from bitextile.schemas.tables import PASSED
 from bitextile.storage.cache import Shards
@@ -28,7 +29,8 @@ def mine(
         Collection(tools, langs[1], sentences(job, b, langs[1], "b")),
     )
     if documents:
-        return _scored(job, tools.cache.spill(both.drafts(aligned_whole(both))), langs)
+        groups = _scored(job, tools.cache.spill(both.drafts(aligned_whole(both))), langs)
+        return (rows.with_columns(pl.col("reasons").list.head(0)) for rows in groups)
     for side in both:
         side.embed()
     shards = [searching.shards(side) for side in both]
@@ -60,6 +62,7 @@ def score(job: Job, pairs: Pairs, codes: Sequence[str]) -> Iterator[pl.DataFrame
 
 
 def _scored(job: Job, pairs: Shards, langs: LanguagePair) -> Iterator[pl.DataFrame]:
+    explain_unrated(job.tools.scorer, langs)
     with progress("Scoring", 2 * pairs.count(PASSED)) as advance:
         yield from (job.tools.scorer.scored(rows, PASSED, langs, advance) for rows in pairs)
 

@@ -34,13 +34,13 @@ FEATURES = [
 
 class MiningOptions(Options):
     min_probability: float | None = Field(None, ge=0, le=1)
-    """How likely a pair must be. By default from 0.5 to 0.85, as translations grow plentiful."""
+    """How likely a pair must be. By default from 0.6 to 0.85, as translations grow plentiful."""
 
     def threshold(self, pairs: pl.DataFrame) -> float:
         """Where nearly every candidate is a translation, a doubtful one adds little but risk."""
         if self.min_probability is not None:
             return self.min_probability
-        return 0.5 + 0.35 * float(pairs["probability"].sum()) / max(len(pairs), 1)
+        return 0.6 + 0.25 * float(pairs["probability"].sum()) / max(len(pairs), 1)
 
 
 @cache

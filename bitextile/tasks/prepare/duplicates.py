@@ -7,7 +7,7 @@ from bitextile.schemas.tables import KEPT, PASSED
 # All that is held in memory for the whole corpus.
 PAIR_COLUMNS = (
     pl.col("id").str.to_integer(base=16, dtype=pl.UInt64),
-    (pl.col("src_key") * 31 + pl.col("tgt_key")).alias("key"),
+    pl.col("repeat_key").alias("key"),
     KEPT.alias("kept"),
     # Lower is better: a test set, then trusted, unflagged and given pairs.
     (
@@ -23,9 +23,11 @@ PAIR_COLUMNS = (
 
 
 def duplicate_sentences(sentences: pl.DataFrame) -> pl.DataFrame:
-    """`duplicate` is true of all but the first usable sentence with each `key`."""
+    """`duplicate` is true of all but the first usable sentence with each `repeat_key`."""
     usable = pl.col("usable")
-    return sentences.select(duplicate=usable & ~pl.when(usable).then("key").is_first_distinct())
+    return sentences.select(
+        duplicate=usable & ~pl.when(usable).then("repeat_key").is_first_distinct()
+    )
 
 
 def duplicate_pairs(pairs: pl.DataFrame) -> pl.DataFrame:

@@ -5,7 +5,7 @@ import polars as pl
 from bitextile.schemas.tables import DRAFT_PAIRS, conform, with_reasons
 from bitextile.text.cleaning import clean
 from bitextile.text.hashing import hashed, hexadecimal
-from bitextile.text.keys import is_empty, key
+from bitextile.text.keys import is_empty, key, repeat_key
 from bitextile.text.languages import LanguagePair
 
 
@@ -39,6 +39,8 @@ def prepare_pairs(rows: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
         src_key=key(pl.col("src")),
         tgt_key=key(pl.col("tgt")),
     )
+    both = pl.col("src_key") * 31 + pl.col("tgt_key")
+    pairs = pairs.with_columns(repeat_key=repeat_key(both, pl.col("src")))
     empty = is_empty(pl.col("src_key")) | is_empty(pl.col("tgt_key"))
     pairs = conform(with_reasons(pairs, {"empty": empty}), DRAFT_PAIRS)
     return pairs.with_columns(pl.col("trusted").fill_null(False))

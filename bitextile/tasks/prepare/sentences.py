@@ -5,7 +5,7 @@ import polars as pl
 from bitextile.schemas.tables import with_reasons
 from bitextile.text.cleaning import clean
 from bitextile.text.hashing import hashed
-from bitextile.text.keys import is_empty, key
+from bitextile.text.keys import is_empty, key, repeat_key
 from bitextile.text.languages import Language
 from bitextile.text.sentences import sentences
 
@@ -25,5 +25,6 @@ def prepare_sentences(lines: pl.DataFrame, lang: Language, *, split: bool) -> pl
         .with_columns(text.str.strip_chars_end(" "), spaced=text.str.ends_with(" ") | ends_line)
         .with_columns(hash=hashed(text), key=key(text), length=lang.length(text).cast(pl.Float32))
     )
+    rows = rows.with_columns(repeat_key=repeat_key(pl.col("key"), text))
     checks = {"malformed": pl.col("malformed"), "empty": is_empty(pl.col("key"))}
     return with_reasons(rows, checks).select(pl.exclude("malformed", "reasons"), "reasons")

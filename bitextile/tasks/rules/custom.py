@@ -1,6 +1,5 @@
 """The user's own rules: Python functions named in the configuration."""
 
-import inspect
 import runpy
 from importlib import import_module
 from pathlib import Path
@@ -26,9 +25,9 @@ class CustomRule:
                 else vars(import_module(place))
             )
             self.function: Rule = names[self.name]
+            self.revision = file_digest(Path(names["__file__"]))
         except Exception as error:
             raise self._failure(error) from error
-        self.revision = file_digest(Path(inspect.getfile(self.function)))
 
     def __call__(
         self, pairs: pl.DataFrame, src: Language, tgt: Language, options: Thresholds

@@ -56,6 +56,11 @@ class RuleOptions(Thresholds):
             _tags(name)
         return self
 
+    def unused(self, pairs: Sequence[LanguagePair]) -> list[str]:
+        """The names under `pair` that are none of these language pairs."""
+        present = [{lang.tag for lang in langs} for langs in pairs]
+        return [name for name in self.pair if not any(tags in present for tags in _tags(name))]
+
     def of(self, langs: LanguagePair) -> Thresholds:
         """The thresholds for one language pair."""
         values = self.model_dump(include=set(Thresholds.model_fields))

@@ -22,7 +22,8 @@ def decide(pairs: pl.DataFrame, options: Thresholds) -> pl.DataFrame:
     given = pl.col("origin") != "mined"
     checks = {
         "low_quality": given & (pl.col("quality") < options.min_quality),
-        "low_alignment": pl.col("coverage") < options.min_coverage,
+        "low_alignment": pl.col("quality").is_not_null()
+        & (pl.col("coverage") < options.min_coverage),
         "low_qe": pl.col("qe") < pl.lit(options.min_qe, pl.Float32),
     }
     return with_reasons(pairs, {name: c for name, c in checks.items() if name not in options.off})

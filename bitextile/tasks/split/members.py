@@ -8,19 +8,30 @@ from bitextile.text.sentences import sentences
 
 # In characters of English. "Thank you." inside a longer text does not tie it to every other.
 _SHORTEST_PART = 20
+_BETWEEN_MARKS = r'(?:\d\.\d|[^.!?。！？؟۔।།᠃"“”«»「」『』])+'
 
 
 def text_members(texts: pl.DataFrame, lang: Language) -> pl.DataFrame:
-    """`row` and `key` for each whole `text`, and for each sentence of one that has several."""
+    """`row` and `key` for each whole `text`, and for each sentence of one that has several.
+
+    The splitter is cautious, so what stands between any two marks is listed too, as `loose`.
+    """
     text = pl.col("text")
-    parts = (
-        texts.select("row", sentences(text, lang))
-        .filter(text.list.len() > 1)
-        .explode("text")
-        .filter(lang.length(text) >= _SHORTEST_PART)
-        .select("row", key=key(text))
-    )
-    return pl.concat([texts.select("row", "key"), parts]).filter(~is_empty(pl.col("key")))
+
+    def parts(pieces: pl.Expr) -> pl.DataFrame:
+        several = texts.select("row", pieces).filter(text.list.len() > 1).explode("text")
+        return several.filter(lang.length(text) >= _SHORTEST_PART).select("row", key=key(text))
+
+    firm = pl.concat([texts.select("row", "key"), parts(sentences(text, lang))])
+    loose = parts(text.str.extract_all(_BETWEEN_MARKS))
+    members = pl.concat([firm.with_columns(loose=False), loose.with_columns(loose=True)])
+    return members.filter(~is_empty(pl.col("key")))
+
+
+def linking(members: pl.DataFrame, known: pl.Series) -> pl.DataFrame:
+    """The members that tie pairs together. A loose piece does if it is a whole sentence elsewhere."""
+    whole = pl.concat([known, members.filter(~pl.col("loose"))["key"]]).implode()
+    return members.filter(~pl.col("loose") | pl.col("key").is_in(whole)).drop("loose")
 
 
 def pair_members(pairs: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
