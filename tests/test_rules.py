@@ -24,7 +24,7 @@ def test_the_examples_translations_all_pass(code):
         ("是的。", "Yes.", "zh en"),
         ("好", "That would be fine.", "zh en"),
         ("国立大学", "National University", "zh en"),
-        ("我哋今日去飲茶。", "我们今天去喝茶。", "zh yue"),
+        ("我哋今日去飲茶。", "我们今天去喝茶。", "yue zh"),
         ("我們的學校很大。", "我们的学校很大。", "zh-Hant zh"),
         ("新学校建在河边。", "སློབ་གྲྭ་གསར་པ་དེ་གཙང་པོའི་འགྲམ་དུ་བསྐྲུན་པ་རེད།", "zh bo"),
         ("ᠪᠢ ᠰᠤᠷᠭᠠᠭᠤᠯᠢ\u202fᠳᠤ ᠶᠠᠪᠤᠨ\u180eᠠ᠃", "我去学校。", "mn-Mong zh"),
