@@ -12,7 +12,7 @@ from bitextile.tasks.search.neighbours import Neighbours
 
 # Exact search costs n * m, and approximate search n + m. This is n * m / (n + m) where exact search
 # on a CPU takes about three times as long, which is what its certainty is worth.
-_EXACT_UP_TO = 100_000
+_EXACT_UP_TO = 50_000
 # Two shards' vectors, the index and the neighbours, for each row of a shard.
 _BYTES_PER_ROW = 4_000
 
