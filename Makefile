@@ -21,6 +21,6 @@ test: .venv/installed-test
 
 .venv/installed-test: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[test]'
-	# The reference for LASER's network. Its own pins are for a torch that is long gone.
+	@# The reference for LASER's network. Its own pins are for a torch that is long gone.
 	$(BIN)/pip install --quiet --no-deps laserembeddings==1.1.2
 	touch $@

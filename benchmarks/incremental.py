@@ -13,7 +13,7 @@ import polars as pl
 
 import bitextile
 from benchmarks.data import arguments, ntrex, write_lines
-from bitextile.flows.server import embedded
+from bitextile.flows.launch import connected
 
 CODES = ("zh", "ug", "ko")
 
@@ -29,9 +29,7 @@ def main():
     options = arguments(__doc__).parse_args()
     draw = random.Random(options.seed)
     texts = {code: draw.sample(ntrex(options.data, code), 1414) for code in CODES}
-    with TemporaryDirectory() as temporary, embedded(Path(temporary)) as server:
-        from prefect.settings import temporary_settings
-
+    with TemporaryDirectory() as temporary:
         folder = Path(temporary)
         config = f"languages = {list(CODES)}\n"
         for code in CODES:
@@ -39,7 +37,7 @@ def main():
             config += f'[[text]]\npath = "{code}.txt"\nlang = "{code}"\n'
         (folder / "bitextile.toml").write_text(config)
         bitextile.score(pl.DataFrame({"src": ["好"], "tgt": ["Good"]}), ("zh", "en"))
-        with temporary_settings({"api.url": server.url, "api.auth_string": server.password}):
+        with connected(folder):
             full, _ = timed(folder)
             for code in CODES:
                 write_lines(folder / f"{code}.txt", texts[code])

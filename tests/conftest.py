@@ -12,17 +12,10 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """One real Prefect server for the tests that run flows in this process."""
-    from bitextile.flows.server import embedded
+    from bitextile.flows.launch import connected
 
-    with embedded(tmp_path_factory.mktemp("server")) as running:
-        from prefect.events.worker import EventsWorker
-        from prefect.logging.handlers import APILogWorker
-        from prefect.settings import temporary_settings
-
-        with temporary_settings({"api.url": running.url, "api.auth_string": running.password}):
-            yield running
-            EventsWorker.drain_all()
-            APILogWorker.drain_all()
+    with connected(tmp_path_factory.mktemp("server")):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -29,12 +29,13 @@ def refresh(folder: str | Path = ".") -> Refreshed:
     """Run the refresh flow on a workspace."""
     workspace = Workspace(folder)
     workspace.check()
-    with exclusive(workspace.root), _connected(workspace.root), _quiet():
+    with exclusive(workspace.root), connected(workspace.root), _quiet():
         return refresh_flow.refresh(str(workspace.root.absolute()))
 
 
 @contextmanager
-def _connected(root: Path) -> Iterator[None]:
+def connected(root: Path) -> Iterator[None]:
+    """Let flows run on the configured server, or else on an embedded one for a workspace."""
     if url := settings.get_current_settings().api.url:
         if error := get_client(sync_client=True).api_healthcheck():
             raise InputError(
