@@ -91,10 +91,6 @@ class Versions:
             return pl.read_parquet(self.folder / names[-1] / _SPLITS, glob=False)
         return SENTENCE_SPLITS.to_frame()
 
-    def scan(self, name: str, pattern: str) -> pl.LazyFrame:
-        files = sorted((self.folder / name).glob(pattern))
-        return pl.scan_parquet(files, glob=False, hive_partitioning=False)
-
     @contextmanager
     def draft(self) -> Iterator[Draft]:
         """Yield the next version, and publish it unless the block raises."""
