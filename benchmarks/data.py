@@ -90,6 +90,7 @@ def lines(path: Path) -> list[str]:
 
 
 def write_lines(path: Path, texts: list[str]) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(f"{text}\n" for text in texts), "utf-8")
     return path
 

@@ -6,40 +6,41 @@ from typing import TYPE_CHECKING
 from bitextile.errors import InputError
 
 if TYPE_CHECKING:
-    from bitextile.flows.launch import refresh
-    from bitextile.pipeline.api import (
-        align,
-        calibrate,
-        embed,
-        filter,
-        identify,
-        mine,
-        score,
-        versions,
-    )
-    from bitextile.pipeline.estimate import plan
-    from bitextile.pipeline.workspace import init
-
-__all__ = [
-    "InputError",
-    "align",
-    "calibrate",
-    "embed",
-    "filter",
-    "identify",
-    "init",
-    "mine",
-    "plan",
-    "refresh",
-    "score",
-    "versions",
-]
+    from bitextile.flows.launch import refresh as refresh
+    from bitextile.pipeline.api import align as align
+    from bitextile.pipeline.api import calibrate as calibrate
+    from bitextile.pipeline.api import embed as embed
+    from bitextile.pipeline.api import filter as filter
+    from bitextile.pipeline.api import identify as identify
+    from bitextile.pipeline.api import mine as mine
+    from bitextile.pipeline.api import score as score
+    from bitextile.pipeline.api import versions as versions
+    from bitextile.pipeline.corpus.changes import diff as diff
+    from bitextile.pipeline.corpus.explaining import explain as explain
+    from bitextile.pipeline.corpus.pruning import prune as prune
+    from bitextile.pipeline.corpus.verifying import verify as verify
+    from bitextile.pipeline.estimate import plan as plan
+    from bitextile.pipeline.export.writing import export as export
+    from bitextile.pipeline.export.writing import pairs as pairs
+    from bitextile.pipeline.workspace import init as init
 
 # Names load on first use, so that importing the package imports neither Prefect nor torch.
-_HOMES = {"refresh": "flows.launch", "plan": "pipeline.estimate", "init": "pipeline.workspace"}
+_MODULES = {
+    "flows.launch": "refresh",
+    "pipeline.api": "align calibrate embed filter identify mine score versions",
+    "pipeline.corpus.changes": "diff",
+    "pipeline.corpus.explaining": "explain",
+    "pipeline.corpus.pruning": "prune",
+    "pipeline.corpus.verifying": "verify",
+    "pipeline.estimate": "plan",
+    "pipeline.export.writing": "export pairs",
+    "pipeline.workspace": "init",
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
+__all__ = ["InputError", *_HOMES]
 
 
 def __getattr__(name: str) -> object:
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module 'bitextile' has no attribute {name!r}")
-    return getattr(import_module(f"bitextile.{_HOMES.get(name, 'pipeline.api')}"), name)
+    return getattr(import_module(f"bitextile.{_HOMES[name]}"), name)

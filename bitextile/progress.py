@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 Advance = Callable[[int], None]
 
@@ -11,6 +12,9 @@ _QUIET_SECONDS = 2.0  # A step that ends sooner prints nothing.
 _TERMINAL_SECONDS = 0.2
 _LOG_SECONDS = 20.0
 _BAR_WIDTH = 24
+
+LISTENER: ContextVar[Callable[[str], None]] = ContextVar("listener", default=lambda line: None)
+"""Also hears each note, and progress as often as a log does."""
 
 
 def duration(seconds: float) -> str:
@@ -23,10 +27,23 @@ def duration(seconds: float) -> str:
 
 def note(message: str) -> None:
     print(message, file=sys.stderr)
+    LISTENER.get()(message)
 
 
 def unseen(done: int) -> None:
     """Progress that is not shown."""
+
+
+def scaled(advance: Advance, theirs: int, ours: int) -> Advance:
+    """Report work that has `ours` units in all to a caller who counts it as `theirs`."""
+    done = 0
+
+    def convert(amount: int) -> None:
+        nonlocal done
+        before, done = done, done + amount
+        advance(theirs * done // ours - theirs * before // ours)
+
+    return convert
 
 
 @contextmanager
@@ -34,11 +51,11 @@ def progress(label: str, total: int) -> Iterator[Advance]:
     """Yield a function to call with each amount done: a bar on a terminal, lines in a log."""
     terminal = sys.stderr.isatty()
     started = time.monotonic()
-    due = started + _QUIET_SECONDS
+    due = told = started + _QUIET_SECONDS
     done = 0
 
     def advance(amount: int) -> None:
-        nonlocal done, due
+        nonlocal done, due, told
         done += amount
         now = time.monotonic()
         if now < due or not 0 < done < total:
@@ -51,6 +68,9 @@ def progress(label: str, total: int) -> Iterator[Advance]:
         else:
             print(f"{label}: {status}", file=sys.stderr, flush=True)
         due = now + (_TERMINAL_SECONDS if terminal else _LOG_SECONDS)
+        if now >= told:
+            LISTENER.get()(f"{label}: {status}")
+            told = now + _LOG_SECONDS
 
     try:
         yield advance

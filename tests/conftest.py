@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+import support
 from hypothesis import settings
 
 import bitextile
@@ -12,10 +13,13 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """One real Prefect server for the tests that run flows in this process."""
-    from bitextile.flows.launch import connected
+    from bitextile.flows import connection, server
 
-    with connected(tmp_path_factory.mktemp("server")):
-        yield
+    with (
+        server.embedded(tmp_path_factory.mktemp("server")) as child,
+        connection.using(child.ready()),
+    ):
+        yield child.server
 
 
 @pytest.fixture(scope="session")
@@ -31,6 +35,12 @@ def refreshed_example(server, tmp_path_factory):
 def example(refreshed_example, tmp_path):
     """A copy of the refreshed example."""
     return shutil.copytree(refreshed_example, tmp_path / "example")
+
+
+@pytest.fixture
+def plain(server, tmp_path):
+    """A workspace of given pairs that no model scores, after one quick refresh."""
+    return support.plain_workspace(tmp_path, refresh=True)
 
 
 @pytest.fixture

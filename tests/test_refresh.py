@@ -2,18 +2,10 @@ import hashlib
 import json
 import os
 import shutil
-import signal
-import sqlite3
-import subprocess
-import sys
-import time
-from pathlib import Path
 
 import polars as pl
-import psutil
 import pyarrow.parquet as pq
 import pytest
-import yaml
 from support import ANSWERS, configure, published, write
 
 import bitextile
@@ -157,54 +149,6 @@ def test_nothing_empty_replaces_a_good_version(example):
     assert sorted(path.name for path in (example / "corpus").iterdir()) == ["LATEST", "v0001"]
 
 
-def start_refresh(workspace):
-    command = [sys.executable, "-m", "bitextile", "refresh", "-C", workspace]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-
-
-def servers_of(workspace):
-    return [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(workspace / ".prefect")]
-
-
-def test_the_embedded_server_keeps_the_dag_in_the_workspace_and_ends(example):
-    out, errors = start_refresh(example).communicate()
-    assert "Nothing changed" in out, errors
-    assert "Traceback" not in errors
-    assert servers_of(example) == []
-    history = sqlite3.connect(example / ".prefect" / "prefect.db")
-    assert history.execute("select state_type from flow_run").fetchall() == [("COMPLETED",)]
-    runs = {
-        row[0]: row[1:]
-        for row in history.execute("select name, id, state_type, task_inputs from task_run")
-    }
-    assert {
-        "read text bo",
-        "embed bo",
-        "mine zh-bo",
-        "check zh-bo",
-        "split",
-        "publish",
-    } <= runs.keys()
-    assert {state for _, state, _ in runs.values()} == {"COMPLETED"}
-    assert runs["embed bo"][0] in runs["shard bo"][2]
-    assert runs["shard bo"][0] in runs["search zh-bo"][2]
-    assert runs["search zh-bo"][0] in runs["mine zh-bo"][2]
-    assert runs["check ko-en"][0] in runs["split"][2]
-
-
-def test_the_embedded_server_ends_when_its_refresh_is_killed(example):
-    refresh = start_refresh(example)
-    while not (servers := servers_of(example)):
-        assert refresh.poll() is None
-        time.sleep(0.1)
-    refresh.send_signal(signal.SIGKILL)
-    refresh.communicate()
-    deadline = time.monotonic() + 60
-    while servers_of(example) == servers:
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-
-
 def test_text_of_no_declared_language_is_sorted(example):
     zh, ko = "博物馆下个月举办古代乐器展览。", "박물관은 다음 달에 고대 악기 전시회를 연다."
     write(example / "mixed.txt", ko, "Музей откроет выставку в следующем месяце.", zh)
@@ -249,16 +193,6 @@ def test_a_holdout_row_that_cannot_be_read_stops_the_run(example):
     configure(example, "[[holdout]]", 'path = "held.tsv"', 'langs = ["zh", "en"]')
     with pytest.raises(bitextile.InputError, match=r"held\.tsv, line 3"):
         bitextile.refresh(example)
-
-
-def test_the_deployment_names_the_flow_and_its_parameters(server):
-    from prefect.flows import load_flow_from_entrypoint
-
-    (deployment,) = yaml.safe_load((Path(__file__).parents[1] / "prefect.yaml").read_text())[
-        "deployments"
-    ]
-    flow = load_flow_from_entrypoint(deployment["entrypoint"])
-    assert (flow.name, flow.parameters.required) == ("refresh", list(deployment["parameters"]))
 
 
 def test_a_test_row_that_cannot_be_read_stops_the_run(example):

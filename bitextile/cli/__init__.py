@@ -1,11 +1,12 @@
 """The command line: parse, call, print. Commands import what they need, so that help is quick."""
 
+import errno
 import io
 import sys
 
 import typer
 
-from bitextile.cli import files, scores, text, workspace
+from bitextile.cli import corpus, export, files, scores, text, workspace
 from bitextile.errors import InputError
 
 app = typer.Typer(
@@ -17,6 +18,8 @@ app = typer.Typer(
 )
 for panel, module in (
     ("In a workspace", workspace),
+    ("What is published", corpus),
+    ("What is published", export),
     ("On files", files),
     ("Scores", scores),
     ("On text", text),
@@ -36,4 +39,4 @@ def main() -> None:
         sys.exit(2)
     except OSError as error:
         print(f"{error.filename}: {error.strerror}" if error.filename else error, file=sys.stderr)
-        sys.exit(2 if error.filename else 1)
+        sys.exit(2 if error.filename and error.errno != errno.ENOSPC else 1)

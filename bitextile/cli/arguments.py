@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _MODELS = ("encoder", "estimator", "model")
 
 Folder = Annotated[Path, Option("-C", metavar="DIR", help="The workspace.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Lang = Annotated[str, Option(metavar="L", help="The language, as a code such as zh or bo.")]
 Langs = Annotated[
     tuple[str, str], Option(metavar="L1 L2", help="The two languages, as codes such as zh bo.")
@@ -22,7 +23,7 @@ PairFiles = Annotated[
     list[Path], Argument(metavar="PAIRS...", help="A file of pairs, or two line-aligned files.")
 ]
 Output = Annotated[
-    Path, Option("--output", "-o", metavar="FILE", help="A .tsv, .jsonl or .parquet file.")
+    Path, Option("--output", "-o", metavar="FILE", help="A .tsv, .jsonl, .parquet or .tmx file.")
 ]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The input's encoding, if not UTF-8.")]
 Encoder = Annotated[

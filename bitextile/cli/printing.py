@@ -22,3 +22,9 @@ def counted(count: int, noun: str) -> str:
 def lines(batches: Iterable[Iterable[str]]) -> None:
     for batch in batches:
         sys.stdout.write("".join(f"{line}\n" for line in batch))
+
+
+def as_json(value: object) -> None:
+    from pydantic_core import to_json
+
+    print(to_json(value, indent=2).decode())

@@ -52,43 +52,50 @@ def plan(folder: Folder = Path()) -> None:
     )
 
 
-def refresh(folder: Folder = Path()) -> None:
+def refresh(
+    folder: Folder = Path(),
+    accept: Annotated[
+        bool, Option("--accept", help="Publish even if the corpus shrinks or a file is gone.")
+    ] = False,
+) -> None:
     """Mine, check and split the sources, and publish what changed as a new version."""
     from bitextile.pipeline.workspace import Workspace
 
-    workspace = Workspace(folder)
-    workspace.check()  # Prefect takes seconds to import, and a mistake should not wait for it.
+    result, workspace = bitextile.refresh(folder, accept=accept), Workspace(folder)
+    name, pinned = result.manifest.version, workspace.versions.pinned()
     for lang in workspace.unreadable:
         note(f"{lang} is not mined: the encoder cannot read its script.")
-    note(f"Refreshing {workspace.root.resolve()}")
-    result = bitextile.refresh(folder)
     if result.published:
         _summarise(result)
     else:
-        print(
-            f"Nothing changed, so nothing was published. {result.manifest.version} is the latest."
-        )
+        rank = "newest" if pinned else "latest"
+        print(f"Nothing changed, so nothing was published. {name} is the {rank}.")
+    if pinned:
+        print(f"LATEST was rolled back, and stays at {pinned} until: bitextile release")
 
 
-def versions(folder: Folder = Path()) -> None:
-    """List the published versions."""
-    manifests = bitextile.versions(folder)
-    if not manifests:
-        print("There are no versions yet. Publish one with: bitextile refresh")
-        return
-    table(
-        ("Version", "Published (UTC)", "Pairs", "Train", "Dev", "Test", "Rejected"),
-        (
-            (
-                m.version,
-                f"{m.created:%Y-%m-%d %H:%M}",
-                m.total.kept,
-                *m.total.sizes,
-                m.total.rejected,
+def serve(
+    folder: Folder = Path(),
+    host: Annotated[str, Option(help="The dashboard's address.")] = "127.0.0.1",
+    port: Annotated[int, Option(help="The dashboard's port, or 0 for any.")] = 4200,
+) -> None:
+    """Run the dashboard and the schedules, until Ctrl-C."""
+    from bitextile.flows import serve
+
+    def ready(serving: serve.Serving) -> None:
+        print(f"Dashboard: {serving.dashboard}")
+        crons = serving.schedule.model_dump(exclude={"timezone"}, exclude_none=True)
+        for flow, cron in crons.items():
+            print(f"Scheduled: {flow} at {cron} ({serving.schedule.timezone})")
+        if not crons:
+            print(
+                'Nothing is scheduled. In bitextile.toml, under [schedule]: refresh = "0 2 * * *"'
             )
-            for m in manifests
-        ),
-    )
+        print("Stop with Ctrl-C.", flush=True)
+
+    note("Starting the Prefect server")
+    serve.serve(folder, host, port, ready)
+    note("Stopped.")
 
 
 def _summarise(result: "Refreshed") -> None:
@@ -108,6 +115,7 @@ def _summarise(result: "Refreshed") -> None:
     for pair in result.samples(_SAMPLES).iter_rows(named=True):
         print(f"\n{pair['origin']}, from {pair['source']}")
         print(f"  {pair['src_lang']}  {pair['src']}\n  {pair['tgt_lang']}  {pair['tgt']}")
+    print(f"\nThe whole story is in {Path(place, 'report.html')}")
 
 
-COMMANDS = (init, plan, refresh, versions)
+COMMANDS = (init, plan, refresh, serve)

@@ -6,23 +6,27 @@ from typing import TypeVar
 
 from prefect import flow
 
+from bitextile.flows import dashboard
 from bitextile.flows.steps import running
-from bitextile.pipeline import publishing
+from bitextile.pipeline import gates, publishing, splitting, tracing
 from bitextile.pipeline import refresh as steps
 from bitextile.pipeline.publishing import Refreshed
-from bitextile.pipeline.workspace import Workspace
-from bitextile.storage.lock import exclusive
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
 @flow(name="refresh", persist_result=False)
-def refresh(workspace: str) -> Refreshed:
-    """Mine, check and split a workspace's sources, and publish what changed as a new version."""
-    space = Workspace(workspace)
-    space.check()
-    with exclusive(space.root), running(space) as run:
+def refresh(workspace: str, accept: bool = False) -> Refreshed:
+    """Mine, check and split a workspace's sources, and publish what changed as a new version.
+
+    With `accept`, publish what the gates would stop.
+    """
+    with running(workspace, stages=14) as run:
+        space, start = run.workspace, run.once(tracing.look_for_changes)
+        if start.unchanged:
+            return dashboard.refreshed(start.unchanged)
+        passed = run.once(gates.check_sources, accept)
         texts = run.each(steps.read_text, space.texts)
         given = run.each(steps.read_bitext, space.bitexts)
         holdouts = run.once(steps.read_holdouts)
@@ -36,8 +40,10 @@ def refresh(workspace: str) -> Refreshed:
             steps.accept, space.legs, lambda p: [only(texts, p), only(mined, [p, *space.legs[p]])]
         )
         checked = run.each(steps.check, space.pairs, lambda p: [given.get(p, []), accepted.get(p)])
-        splits = run.once(publishing.split, checked, holdouts)
-        return run.once(publishing.publish, texts, checked, splits)
+        splits = run.once(splitting.split, checked, holdouts)
+        result = run.once(publishing.publish, texts, mined, checked, splits, passed)
+        run.once(tracing.index, result, start, texts, holdouts, searches, mined)
+        return dashboard.refreshed(result)
 
 
 def only(results: Mapping[Key, Value], keys: Iterable[Key]) -> dict[Key, Value]:

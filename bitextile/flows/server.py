@@ -1,5 +1,10 @@
-"""A Prefect server as a child process, which ends when its parent does, however that ends."""
+"""A Prefect server as a child process, which ends when its parent does, however that ends.
 
+The parent's half imports no Prefect, so that both processes can import it at the same time.
+"""
+
+import gc
+import json
 import os
 import secrets
 import socket
@@ -10,72 +15,177 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock, Timeout
 
 from bitextile.errors import InputError
 
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp, Receive, Scope, Send
+
 HISTORY = ".prefect"
+LOOPBACK = "127.0.0.1"
+_SERVING, _ADDRESS = "serving.lock", "serving.json"
 
 
 @dataclass(frozen=True)
 class Server:
     url: str
-    password: str
+    password: str | None
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """What points another process at it."""
+        secret = {"PREFECT_API_AUTH_STRING": self.password} if self.password else {}
+        return {"PREFECT_API_URL": self.url, **secret}
+
+
+@dataclass(frozen=True)
+class Child:
+    server: Server
+    process: subprocess.Popen[bytes]
+    log: Path
+
+    def ready(self) -> Server:
+        assert self.process.stdout
+        if not self.process.stdout.readline():
+            raise InputError(f"The Prefect server did not start. Its log is {self.log}.")
+        return self.server
+
+
+def listening(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise InputError(f"Cannot listen on {host}:{port}: {error}\nName another port.") from None
+
+
+def address(listener: socket.socket) -> str:
+    """Where this machine reaches a listener."""
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 @contextmanager
-def embedded(root: Path) -> Iterator[Server]:
-    """Run a server on loopback, with a password of its own and its history in the workspace."""
-    home = (root / HISTORY).resolve()
-    home.mkdir(mode=0o700, exist_ok=True)
+def embedded(root: Path) -> Iterator[Child]:
+    """Start a server for one command: on loopback, with a random password and no dashboard."""
     password = f"bitextile:{secrets.token_urlsafe()}"
+    with started(root, listening(LOOPBACK, 0), password, dashboard=False) as child:
+        yield child
+
+
+@contextmanager
+def started(
+    root: Path, listener: socket.socket, password: str | None, *, dashboard: bool
+) -> Iterator[Child]:
+    """Start a server whose history is in a workspace."""
+    home, server = _home(root), Server(f"{address(listener)}/api", password)
     environment = {name: v for name, v in os.environ.items() if not name.startswith("PREFECT_")} | {
         "PREFECT_HOME": str(home),
-        "PREFECT_SERVER_API_AUTH_STRING": password,
+        "PREFECT_API_URL": server.url,
         "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": "",
         "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
-        "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
+        "PREFECT_SERVER_UI_API_URL": "/api",
+        "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
+        "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "10",
+        "PREFECT_API_BLOCKS_REGISTER_ON_START": str(dashboard),  # Notifications are blocks.
+        **({"PREFECT_SERVER_API_AUTH_STRING": password} if password else {}),
     }
-    log = home / "server.log"
+    log = home / ("server.log" if dashboard else "embedded.log")
     with (
         log.open("wb") as errors,
         subprocess.Popen(
-            [sys.executable, "-m", __name__],
+            [sys.executable, "-m", __name__, str(listener.fileno()), str(dashboard)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,
+            pass_fds=[listener.fileno()],
             cwd=home,
             env=environment,
             start_new_session=True,  # It must outlive a Ctrl-C, to record the run's end.
-        ) as child,
+        ) as process,
     ):
-        assert child.stdout
-        if not (port := child.stdout.readline().decode().strip()):
-            raise InputError(f"The Prefect server did not start. Its log is {log}.")
-        yield Server(f"http://127.0.0.1:{port}/api", password)
+        listener.close()
+        yield Child(server, process, log)
 
 
-def _serve() -> None:
-    """Print the port when ready, and stop when standard input closes."""
+@contextmanager
+def announced(root: Path, server: Server) -> Iterator[None]:
+    """Tell the commands in a workspace to use a server, for as long as this process lives."""
+    from bitextile.formats.atomic import write_text
+
+    lock = FileLock(_home(root) / _SERVING)
+    write_text(_home(root) / _ADDRESS, json.dumps(vars(server)), mode=0o600)
+    with lock:
+        yield
+
+
+def served(root: Path) -> Server | None:
+    """The server that `serve` is running for a workspace."""
+    if not (root / HISTORY / _ADDRESS).exists():
+        return None
+    try:
+        with FileLock(root / HISTORY / _SERVING, timeout=0):
+            return None
+    except Timeout:
+        return Server(**json.loads((root / HISTORY / _ADDRESS).read_bytes()))
+
+
+def _home(root: Path) -> Path:
+    (home := (root / HISTORY).resolve()).mkdir(mode=0o700, exist_ok=True)
+    return home
+
+
+def _guarded(app: "ASGIApp", local_only: bool) -> "ASGIApp":
+    """Refuse what another site makes a browser send, also by pointing its own name at loopback."""
+    from starlette.datastructures import URL, Headers
+    from starlette.responses import PlainTextResponse
+
+    async def guard(scope: "Scope", receive: "Receive", send: "Send") -> None:
+        if scope["type"] != "lifespan":
+            headers = Headers(scope=scope)
+            host = headers.get("host", "")
+            foreign = URL(headers.get("origin", f"//{host}")).netloc != host
+            if foreign or (
+                local_only and URL(f"//{host}").hostname not in (LOOPBACK, "localhost", "::1")
+            ):
+                return await PlainTextResponse("Another site sent this.", 403)(scope, receive, send)
+        return await app(scope, receive, send)
+
+    return guard
+
+
+def _serve(listener: socket.socket, dashboard: bool) -> None:
+    """Print a line when ready, and stop when standard input closes."""
     ready, sys.stdout = sys.stdout, sys.stderr
+    gc.disable()  # Collecting while Prefect is imported takes a fifth of the time, and frees nothing.
     import uvicorn
     from prefect.server.api.server import create_app
 
     class Announcing(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
+            gc.freeze()
+            gc.enable()
             if self.started:
-                print(listener.getsockname()[1], file=ready, flush=True)
+                print(file=ready, flush=True)
 
     def stop_with_parent() -> None:
         sys.stdin.read()
         server.should_exit = True
 
-    listener = socket.create_server(("127.0.0.1", 0))
-    app = create_app(ephemeral=True, final=True)
+    app = _guarded(
+        create_app(ephemeral=not dashboard), "PREFECT_SERVER_API_AUTH_STRING" not in os.environ
+    )
     server = Announcing(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
     threading.Thread(target=stop_with_parent, daemon=True).start()
     server.run([listener])
+    os._exit(0)  # The database is closed, and unloading Prefect would take another second.
 
 
 if __name__ == "__main__":
-    _serve()
+    _serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2] == "True")

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 from prefect import Task, runtime
 from prefect.cache_policies import NO_CACHE
 
+from bitextile.flows import crashes, dashboard
 from bitextile.pipeline.workspace import Workspace
+from bitextile.storage.lock import exclusive
 from bitextile.text.languages import Language, LanguagePair, pair_name
 
 Subject = TypeVar("Subject", bound=Language | LanguagePair)
@@ -20,15 +23,19 @@ STARTED: Counter[str] = Counter()
 """How many task runs each flow run has started from this process."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Run:
     workspace: Workspace
     execute: Callable[[Iterable[Call]], list[Any]]
     """Makes some calls that do not depend on each other, and gives their results in order."""
+    advance: Callable[[], None]
+    """Called after each stage, which is a call to one of the methods."""
 
-    def once(self, step: Callable[..., Result], *arguments: object) -> Result:
+    def once(self, step: Callable[..., Result], *arguments: object, label: str = "") -> Result:
         """Run a step in the flow's own process."""
-        return _task(step, "")(self.workspace, *arguments)
+        result = _task(step, label)(self.workspace, *arguments)
+        self.advance()
+        return result
 
     def each(
         self,
@@ -54,18 +61,34 @@ class Run:
             for part, own in enumerate(parts)
         )
         results = iter(self.execute(calls))
+        self.advance()
         return {subject: [next(results) for _ in parts] for subject, parts in work.items()}
 
 
 @contextmanager
-def running(workspace: Workspace) -> Iterator[Run]:
-    if workspace.config.runner == "ray":
-        from bitextile.flows.cluster import on_ray
+def running(folder: str, stages: int) -> Iterator[Run]:
+    """Hold a workspace for a flow of so many stages, whose progress the dashboard shows."""
+    workspace = Workspace(folder)
+    with ExitStack() as stack:
+        stack.enter_context(exclusive(workspace.root))
+        crashes.mark_others(folder)
+        workspace.check()
+        advance = stack.enter_context(dashboard.progress(stages))
+        stack.enter_context(dashboard.explaining_gates())
 
-        with on_ray(workspace.config.ray) as execute:
-            yield Run(workspace, execute)
-    else:  # One at a time, since one step already uses every core.
-        yield Run(workspace, lambda calls: [task(*arguments) for task, arguments in calls])
+        @cache
+        def cluster() -> Callable[[Iterable[Call]], list[Any]]:
+            from bitextile.flows.cluster import on_ray
+
+            return stack.enter_context(on_ray(workspace.config.ray))
+
+        def execute(calls: Iterable[Call]) -> list[Any]:
+            if workspace.config.runner == "ray":
+                return cluster()(calls)
+            # One at a time, since one step already uses every core.
+            return [task(*arguments) for task, arguments in calls]
+
+        yield Run(workspace, execute, advance)
 
 
 def _label(subject: Language | LanguagePair, part: int, parts: int) -> str:

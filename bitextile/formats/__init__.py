@@ -9,16 +9,16 @@ from pathlib import Path
 import polars as pl
 
 from bitextile.errors import InputError
-from bitextile.formats import aligned, compression, jsonl, limits, parquet, tsv
+from bitextile.formats import aligned, compression, limits
 from bitextile.formats.atomic import atomically
 from bitextile.formats.rows import Reader, ReadOptions, Write, schema, text_columns
 from bitextile.schemas.frames import rebatched
 from bitextile.text.languages import Language
 
-WRITERS = {".tsv": tsv.writer, ".jsonl": jsonl.writer, ".parquet": parquet.writer}
+WRITERS = (".tsv", ".jsonl", ".parquet", ".tmx")
 
 # Modules are named, not imported, so that a format's library loads only when it is needed.
-_READERS = {
+_MODULES = {
     ".tsv": "tsv",
     ".csv": "csv",
     ".parquet": "parquet",
@@ -75,7 +75,7 @@ def writer(path: Path, brief: Sequence[str]) -> Iterator[Write]:
     with (
         atomically(path) as draft,
         compression.writing(draft) as file,
-        WRITERS[kind(path)](file) as write,
+        import_module(f"{__name__}.{_MODULES[kind(path)]}").writer(file) as write,
     ):
         yield (lambda rows: write(rows.select(brief))) if kind(path) == ".tsv" else write
 
@@ -98,7 +98,7 @@ def _reader(path: Path, langs: Sequence[Language], options: ReadOptions) -> Read
     fix = "Decompress it" if extension.endswith(tuple(compression.CODECS)) else None
     if fix := _UNREAD.get(extension, fix):
         raise InputError(f"{path} is a {extension} file, which is not read.\n{fix}.")
-    module = _READERS.get(extension, "tsv" if len(langs) > 1 or options.columns else "lines")
+    module = _MODULES.get(extension, "tsv" if len(langs) > 1 or options.columns else "lines")
     if module in _DOCUMENTS and len(langs) > 1:
         raise InputError(
             f"{path} is a document, which holds text in one language and no pairs.\n"

@@ -20,11 +20,17 @@ def atomically(target: Path) -> Iterator[Path]:
         # Without this, a power cut can leave the new name with none of its content.
         for file in (draft, *draft.rglob("*")):
             if file.is_file():
-                with file.open("rb+") as opened:
+                with file.open("rb+" if os.name == "nt" else "rb") as opened:
                     os.fsync(opened.fileno())
         draft.replace(target)
     finally:
         remove(draft)
+
+
+def write_text(target: Path, text: str, mode: int = 0o666) -> None:
+    with atomically(target) as draft:
+        draft.touch(mode)
+        draft.write_text(text, "utf-8")
 
 
 def remove(path: Path) -> None:

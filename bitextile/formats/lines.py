@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import IO
 
 import polars as pl
 
@@ -60,3 +61,7 @@ def lines(path: Path, options: ReadOptions) -> Iterator[pl.DataFrame]:
 
 def read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterator[pl.DataFrame]:
     return (rows.with_columns(malformed=False) for rows in lines(path, options))
+
+
+def write_lines(file: IO[bytes], texts: pl.Series) -> None:
+    file.write((texts + "\n").str.join().item().encode())

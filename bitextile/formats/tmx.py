@@ -1,7 +1,10 @@
 """TMX 1.1 to 1.4: a row for each translation unit."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
+from typing import IO
 
 import polars as pl
 
@@ -9,10 +12,12 @@ from bitextile.errors import InputError
 from bitextile.formats import xml
 from bitextile.formats.compression import reading
 from bitextile.formats.labels import matching, spelled_as, tag_of_code
-from bitextile.formats.rows import ReadOptions, framed, schema
+from bitextile.formats.rows import ReadOptions, Write, framed, schema
 from bitextile.text.languages import Language
 
 _LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+# XML has no way to write the last two.
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\ufffe": "", "\uffff": ""}
 
 
 def read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterator[pl.DataFrame]:
@@ -54,3 +59,33 @@ def _positions(
     else:
         found = [spelled_as(codes, lang.code) or matching(tags, lang, langs) for lang in langs]
     return [min(positions, default=None) for positions in found or [list(range(len(codes)))]]
+
+
+@contextmanager
+def writer(file: IO[bytes]) -> Iterator[Write]:
+    """TMX 1.4, with a pair's id as `tuid` and its provenance as properties."""
+
+    def text(column: str) -> pl.Expr:
+        return pl.col(column).str.replace_many(_ENTITIES)
+
+    def write(rows: pl.DataFrame) -> None:
+        properties = [
+            pl.format(f'<prop type="x-{name}">{{}}</prop>', text(name)).fill_null("")
+            for name in ("origin", "source", "domain", "licence")
+        ]
+        variants = [
+            pl.format('<tuv xml:lang="{}"><seg>{}</seg></tuv>', text(f"{side}_lang"), text(side))
+            for side in ("src", "tgt")
+        ]
+        start = pl.format('<tu tuid="{}" srclang="{}">', "id", text("src_lang"))
+        units = rows.select(pl.concat_str(start, *properties, *variants, pl.lit("</tu>\n")))
+        file.write(units.to_series().str.join().item().encode())
+
+    file.write(
+        '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n'
+        f'<header creationtool="Bitextile" creationtoolversion="{version("bitextile")}" '
+        'segtype="sentence" o-tmf="Parquet" adminlang="en" srclang="*all*" datatype="plaintext"/>\n'
+        "<body>\n".encode()
+    )
+    yield write
+    file.write(b"</body>\n</tmx>\n")

@@ -11,10 +11,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from bitextile.errors import InputError
+from bitextile.models.hub import FIRST_POSITION
 from bitextile.models.linear import NumericPath
-
-# The architectures that this pass computes, and the position of the first token in each.
-FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
 
 
 class _Weights:

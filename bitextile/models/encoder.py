@@ -72,20 +72,30 @@ def for_language(name: str, lang: Language) -> str:
 
 
 @cache
-def identity(name: str) -> Identity:
-    """Identify an encoder without loading it. Its files are downloaded if they are not here yet."""
+def revision(name: str) -> str:
+    """Found without torch. The encoder's files are downloaded if they are not here yet."""
     from bitextile.models import sentence_transformer
     from bitextile.models.laser import download
+
+    if _is_laser(name):
+        return digest([file_digest(file) for file in download.locate(name)])
+    if sentence_transformer.needs_library(name):
+        return sentence_transformer.locate(name).revision
+    return locate(name).revision
+
+
+@cache
+def identity(name: str) -> Identity:
+    """Identify an encoder without loading it."""
+    from bitextile.models import sentence_transformer
     from bitextile.models.linear import fastest_path
 
     path = fastest_path()
     if _is_laser(name):
-        revision = digest([file_digest(file) for file in download.locate(name)])
-        return Identity(revision, f"float32-{path.device}")
+        return Identity(revision(name), f"float32-{path.device}")
     if sentence_transformer.needs_library(name):
-        numeric_path = sentence_transformer.numeric_path(name, path.device)
-        return Identity(sentence_transformer.locate(name).revision, numeric_path)
-    return Identity(locate(name).revision, path.name)
+        return Identity(revision(name), sentence_transformer.numeric_path(name, path.device))
+    return Identity(revision(name), path.name)
 
 
 @cache

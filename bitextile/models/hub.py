@@ -1,10 +1,12 @@
 """Finding a model's files: in a folder, in the Hugging Face cache, or on the hub."""
 
+import json
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from bitextile.errors import InputError
 from bitextile.text.hashing import digest, file_digest
@@ -12,6 +14,8 @@ from bitextile.text.hashing import digest, file_digest
 # Weights come only as safetensors, which cannot run code when they load.
 FILES = ("*.json", "*.safetensors")
 _NEEDED = ("config.json", "tokenizer.json", "model.safetensors")
+# The architectures that bert.py computes, and the position of the first token in each.
+FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,10 @@ def revision(name: str, folder: Path, patterns: Sequence[str]) -> str:
         return folder.name
     files = sorted(file for pattern in patterns for file in folder.rglob(pattern))
     return digest([file_digest(file) for file in files])
+
+
+def settings_in(file: Path) -> Any:
+    return json.loads(file.read_text("utf-8")) if file.exists() else {}
 
 
 def missing(folder: Path) -> list[str]:

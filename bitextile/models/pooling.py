@@ -1,14 +1,13 @@
 """From token states to a sentence vector."""
 
-import json
 from pathlib import Path
-from typing import Any
 
 import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
 from bitextile.errors import InputError
+from bitextile.models.hub import settings_in
 
 
 class Head:
@@ -41,10 +40,6 @@ class Head:
         if self.dense:
             pooled = torch.tanh(pooled @ self.dense[0] + self.dense[1])
         return torch.nn.functional.normalize(pooled)
-
-
-def settings_in(file: Path) -> Any:
-    return json.loads(file.read_text("utf-8")) if file.exists() else {}
 
 
 def _pools(settings: dict[str, object], mode: str, flag: str) -> bool:

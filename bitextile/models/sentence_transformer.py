@@ -9,9 +9,8 @@ import numpy as np
 
 from bitextile.errors import InputError
 from bitextile.models import hub
-from bitextile.models.bert import FIRST_POSITION
 from bitextile.models.encoder import Encoded
-from bitextile.models.pooling import settings_in
+from bitextile.models.hub import FIRST_POSITION, settings_in
 from bitextile.progress import Advance
 
 _LIBRARY = "sentence-transformers"

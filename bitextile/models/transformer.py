@@ -17,9 +17,10 @@ from torch import Tensor
 from bitextile.errors import InputError
 from bitextile.models.bert import Bert
 from bitextile.models.encoder import Encoded, Tokens
+from bitextile.models.hub import settings_in
 from bitextile.models.linear import NumericPath
-from bitextile.models.pooling import Head, settings_in
-from bitextile.progress import Advance
+from bitextile.models.pooling import Head
+from bitextile.progress import Advance, scaled
 
 # Any ordinary text shows the int8 layers which of their input channels run large.
 _PROBE = (
@@ -85,7 +86,7 @@ class TransformerEncoder:
         windows = self._windows(encodings)
         sums = torch.zeros(len(texts), self.width, dtype=torch.float64)
         parts: list[dict[int, NDArray[np.float16]]] = [{} for _ in texts]
-        total, done = sum(len(window.ids) for window in windows), 0
+        advance = scaled(advance, len(texts), sum(len(window.ids) for window in windows))
         for batch, (states, pooled) in self._run(windows, layer, vectors):
             lengths = torch.tensor([len(window.ids) for window in batch])
             sums.index_add_(
@@ -93,8 +94,7 @@ class TransformerEncoder:
             )
             for window, own in zip(batch, states, strict=False):
                 parts[window.row][window.part] = own
-            before, done = done, done + int(lengths.sum())
-            advance(len(texts) * done // total - len(texts) * before // total)
+            advance(int(lengths.sum()))
         tokens = [
             Tokens(np.concatenate([own[part] for part in sorted(own)]), *self._words(encoding))
             for own, encoding in zip(parts, encodings, strict=True)

@@ -86,4 +86,4 @@ def calibrate(
 def versions(folder: str | Path = ".") -> list[Manifest]:
     """The manifests of a workspace's versions, oldest first."""
     stored = Workspace(folder).versions
-    return [stored.manifest(name) for name in stored.names()]
+    return [stored.open(name).manifest for name in stored.names()]

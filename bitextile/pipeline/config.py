@@ -2,10 +2,13 @@
 
 import difflib
 import tomllib
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
+from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from cronsim import CronSim, CronSimError
+from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
 from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions
@@ -26,6 +29,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 class Source(ReadOptions):
+    path: str | tuple[str, str]
     domain: str | None = None
     licence: str | None = None
 
@@ -39,7 +43,6 @@ class TextSource(Source):
 
 
 class BitextSource(Source):
-    path: str | tuple[str, str]
     langs: tuple[str, str]
     split: Literal["dev", "test"] | None = None
     trusted: bool | None = None
@@ -78,6 +81,39 @@ class RayOptions(Options):
     """What each task takes."""
 
 
+class GateOptions(Options):
+    max_shrink: float = Field(0.2, ge=0, le=1)
+    """The share of its real pairs that the corpus, or one language pair, may lose in a run."""
+    missing_files: bool = True
+    """Whether a file that has vanished or emptied stops a run."""
+
+
+class Schedule(Options):
+    """When `serve` starts each flow, as a cron expression."""
+
+    refresh: str | None = None
+    timezone: str = "UTC"
+
+    @field_validator("refresh")
+    @classmethod
+    def _is_cron(cls, cron: str) -> str:
+        try:
+            if len(cron.split()) != 5:
+                raise CronSimError("It needs five fields")
+            next(CronSim(cron, datetime.now(UTC)))
+        except (CronSimError, StopIteration) as error:
+            raise ValueError(f'{error}. Every night at two is "0 2 * * *"') from None
+        return cron
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_zone(cls, name: str) -> str:
+        try:
+            return ZoneInfo(name).key
+        except (KeyError, ValueError, OSError):
+            raise ValueError(f"{name} is not a time zone, such as Asia/Shanghai") from None
+
+
 class Config(Settings):
     languages: tuple[str, ...] = Field(min_length=2)
     text: tuple[TextSource, ...] = ()
@@ -87,6 +123,16 @@ class Config(Settings):
     ray: RayOptions = RayOptions()
     plan: PlanOptions = PlanOptions()
     splits: SplitOptions = SplitOptions()
+    gates: GateOptions = GateOptions()
+    schedule: Schedule = Schedule()
+
+    def of_corpus(self) -> dict[str, Any]:
+        """The options that a manifest records."""
+        options = self.model_dump(mode="json", exclude={"text", "bitext", "holdout", "schedule"})
+        rows = self.language.items()
+        return options | {
+            "language": {k: v.model_dump(mode="json", exclude_unset=True) for k, v in rows}
+        }
 
 
 def read_toml(file: Path) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from bitextile.text.hashing import file_digest
 from bitextile.text.languages import Language
 
 # What Bitextile writes is never its own input, whatever a glob matches.
-_OWN = ("corpus", "cache", "annotations", "rounds", "bitextile.toml")
+OWN = ("corpus", "cache", "annotations", "rounds", "bitextile.toml")
 _WILDCARD = re.compile(r"\*\*/|\*+|\?|\[[^]]+\]")
 
 
@@ -62,19 +62,32 @@ def _files(root: Path, pattern: str) -> list[str]:
     if (root / expanded).is_dir():
         raise InputError(f"{pattern} is a folder. Name its files, as in {expanded / '*.txt'}.")
     found = map(Path, glob.glob(str(expanded), root_dir=root, recursive=True))  # noqa: PTH207
-    own = [(root / name).resolve() for name in _OWN]
+    own = [(root / name).resolve() for name in OWN]
     files = [path for path in found if (root / path).is_file()]
     names = [p.as_posix() for p in files if not any(map((root / p).resolve().is_relative_to, own))]
     if files and not names:
         raise InputError(
-            f"{pattern} is where Bitextile writes. Keep sources out of {', '.join(_OWN[:-1])}."
+            f"{pattern} is where Bitextile writes. Keep sources out of {', '.join(OWN[:-1])}."
         )
     if not names:
-        raise InputError(f"No file matches {pattern}. Paths are relative to {root.resolve()}.")
+        raise InputError(
+            f"No file matches {pattern}. Paths are relative to {root.resolve()}.\n"
+            "If that source is gone for good, remove it from bitextile.toml."
+        )
     return sorted(names)
 
 
+def would_match(patterns: str | tuple[str, str], name: str) -> bool:
+    """Whether a file of this name would belong to a source, if it were there."""
+    return any(_match(p, name) for p in ([patterns] if isinstance(patterns, str) else patterns))
+
+
 def _wildcards(pattern: str, name: str) -> tuple[str, ...]:
-    literals = _WILDCARD.split(Path(pattern).expanduser().as_posix())
-    match = re.fullmatch("(.*)".join(map(re.escape, literals)), name)
-    return match.groups() if match else (name,)
+    return match.groups() if (match := _match(pattern, name)) else (name,)
+
+
+def _match(pattern: str, name: str) -> re.Match[str] | None:
+    parts = re.split(f"({_WILDCARD.pattern})", Path(pattern).expanduser().as_posix())
+    parts[::2] = map(re.escape, parts[::2])
+    parts[1::2] = ("(.*)" if "**" in wildcard else "([^/]*)" for wildcard in parts[1::2])
+    return re.fullmatch("".join(parts), name)

@@ -1,7 +1,9 @@
 """What a version was made from, for its manifest."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
+from bitextile.models import encoder
 from bitextile.models.encoder import LABSE
 from bitextile.models.hub import locate
 from bitextile.pipeline.scoring import readable
@@ -9,21 +11,36 @@ from bitextile.pipeline.vectors import Vectors
 from bitextile.pipeline.workspace import Workspace
 from bitextile.schemas.manifest import InputFile, Model
 from bitextile.tasks.score import qe, quality
-from bitextile.text.hashing import digest
+from bitextile.text.hashing import checksum, digest
 
 
 def inputs(workspace: Workspace) -> Iterator[InputFile]:
-    roles = {
-        "text": workspace.texts.values(),
-        "bitext": workspace.bitexts.values(),
-        "holdout": [workspace.holdouts],
-    }
-    for role, groups in roles.items():
-        for found in dict.fromkeys(found for group in groups for found in group):
-            for name, sha256 in zip(found.names, found.digests, strict=True):
-                langs = [lang.code for lang in found.langs]
-                declared = {"domain": found.domain, "licence": found.licence}
-                yield InputFile(role=role, path=name, langs=langs, sha256=sha256, **declared)
+    for found, role in workspace.inputs.items():
+        for name, sha256 in zip(found.names, found.digests, strict=True):
+            langs = [lang.code for lang in found.langs]
+            declared = {"domain": found.domain, "licence": found.licence}
+            yield InputFile(role=role, path=name, langs=langs, sha256=sha256, **declared)
+
+
+def fingerprint(workspace: Workspace) -> str:
+    """Stands for all that a refresh depends on. It is found without torch."""
+    tools, scorer = workspace.tools, workspace.tools.scorer
+    encoders = {tools.vectors(lang).model for lang in workspace.embedded}
+    encoders |= {scorer.vectors.model for langs in workspace.pairs if readable(langs)}
+    package = Path(__file__).parents[1]
+    return digest(
+        [
+            checksum(
+                *sorted(f for kind in ("py", "toml", "json") for f in package.rglob(f"*.{kind}"))
+            ),
+            workspace.config.model_dump(mode="json", exclude={"schedule"}),
+            list(inputs(workspace)),
+            [tools.rules.key(langs) for langs in workspace.pairs],
+            sorted(map(encoder.revision, encoders)),
+            scorer.calibration,
+            scorer.estimator and locate(scorer.estimator).revision,
+        ]
+    )
 
 
 def models(workspace: Workspace) -> dict[str, Model]:

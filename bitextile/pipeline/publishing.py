@@ -1,26 +1,26 @@
-"""The end of a refresh: splitting the checked pairs, and publishing them as a version."""
+"""The end of a refresh: publishing the split pairs as a version, if it passes the gates."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from importlib.metadata import version
+from importlib.metadata import version as release
 from pathlib import Path
 
 import polars as pl
 
-from bitextile.errors import InputError
-from bitextile.pipeline import provenance
+from bitextile.formats.report import page
+from bitextile.pipeline import gates, provenance
+from bitextile.pipeline.corpus.summary import headline, summary
+from bitextile.pipeline.splitting import Checked
 from bitextile.pipeline.workspace import Workspace
 from bitextile.schemas.frames import beside
 from bitextile.schemas.manifest import Counts, Manifest
+from bitextile.schemas.report import Section
 from bitextile.schemas.tables import PAIRS, PASSED, SENTENCES, conform, with_reasons
 from bitextile.storage.cache import Shards
-from bitextile.storage.versions import Draft, UnchangedError
-from bitextile.tasks.split import assign
-from bitextile.tasks.split.members import linking, pair_members
+from bitextile.storage.version import Draft, Version
 from bitextile.text.languages import Language, LanguagePair, pair_name
-
-Checked = Mapping[LanguagePair, Shards]
 
 
 @dataclass(frozen=True)
@@ -31,81 +31,75 @@ class Refreshed:
     manifest: Manifest
     published: bool
     """False if the refresh changed nothing."""
+    summary: Sequence[Section] = ()
 
     def samples(self, count: int) -> pl.DataFrame:
         """A training pair from each of the first few language pairs."""
-        files = [
-            self.folder / "data" / name / "train-00000.parquet" for name in self.manifest.pairs
-        ]
-        found = [file for file in files if file.exists()][:count]
-        rows = (pl.read_parquet(file, n_rows=1, glob=False) for file in found)
-        return pl.concat([PAIRS.to_frame(), *rows])
+        parts = Version(self.folder, self.manifest).parts("data/*/train-00000.*")[:count]
+        return pl.concat([PAIRS.to_frame(), *(part.scan().head(1).collect() for part in parts)])
 
 
-def split(workspace: Workspace, checked: Checked, holdouts: list[Shards]) -> Shards:
-    """The split of each checked pair, then that of each sentence."""
-    previous, options = workspace.versions.sentence_splits(), workspace.config.splits
-
-    def members() -> Iterator[pl.DataFrame]:
-        start = 0
-        for langs, shards in checked.items():
-            for pairs in shards:
-                yield pair_members(pairs.with_row_index("row", start), langs)
-                start += len(pairs)
-
-    def compute() -> Iterator[pl.DataFrame]:
-        pairs = sum(checked.values(), Shards()).columns(*assign.COLUMNS)
-        held = pl.concat([previous["key"].clear(), *(h.columns("key")["key"] for h in holdouts)])
-        links = linking(pl.concat(members()), pl.concat([held, previous["key"]]))
-        splits = assign.assign(pairs, links, held, previous, options)
-        yield from (splits.pairs, splits.sentences)
-
-    newest = workspace.versions.newest()
-    keys = [shards.key for shards in (*checked.values(), *holdouts)]
-    return workspace.tools.cache.step(
-        "splits", 1, (keys, newest and newest.checksums, options), compute
-    )
+class _UnchangedError(Exception):
+    """Leaves a draft unpublished."""
 
 
 def publish(
-    workspace: Workspace, sentences: Mapping[Language, Shards], checked: Checked, splits: Shards
+    workspace: Workspace,
+    sentences: Mapping[Language, Shards],
+    mined: Mapping[LanguagePair, Shards],
+    checked: Checked,
+    splits: Shards,
+    accepted: list[str] | None,
 ) -> Refreshed:
-    """Write the next version, unless it would hold the same files as the newest."""
-    versions, previous = workspace.versions, workspace.versions.newest()
-    assigned, sentence_splits = splits
-    try:
-        with versions.draft() as draft:
-            pairs = {}
-            for langs, shards in checked.items():
-                name = pair_name(langs)
-                pairs[name] = _write_pairs(draft, name, beside(shards, assigned))
-                assigned = assigned.slice(pairs[name].read)
-            manifest = Manifest(
-                version=draft.name,
-                previous=previous.version if previous else None,
-                created=datetime.now(UTC).replace(microsecond=0),
-                bitextile=version("bitextile"),
-                inputs=list(provenance.inputs(workspace)),
-                models=provenance.models(workspace),
-                options=workspace.config.model_dump(
-                    mode="json", exclude={"text", "bitext", "holdout"}
-                ),
-                sentences={
-                    str(lang): _write_sentences(draft, lang, s) for lang, s in sentences.items()
-                },
-                pairs=pairs,
-                checksums=draft.seal(sentence_splits),
+    """Write the next version, unless it would hold the same files as the newest.
+
+    `accepted` is what the user has let pass so far, or None if the gates are shut.
+    """
+    versions, previous, sections = workspace.versions, workspace.versions.newest(), []
+    with suppress(_UnchangedError), versions.draft() as draft:
+        manifest = _written(workspace, draft, sentences, checked, splits)
+        sound = list(previous.intact()) if previous else []
+        whole = previous if previous and len(sound) == len(previous.manifest.checksums) else None
+        if whole and whole.manifest.checksums == manifest.checksums and not accepted:
+            raise _UnchangedError
+        sections = summary(workspace, Version(draft.folder, manifest), whole, mined)
+        if previous:
+            found = gates.sizes(
+                workspace, previous.manifest, manifest, accepted is not None, sections
             )
-            if previous and previous.checksums == manifest.checksums:
-                raise UnchangedError(previous)
-            if previous and previous.total.kept and not manifest.total.kept:
-                raise InputError(_nothing_kept(manifest, previous))
-            draft.describe(manifest)
-        published = True
-    except UnchangedError as unchanged:
-        manifest, published = unchanged.args[0], False
-    versions.point_latest(manifest.version)
-    return Refreshed(versions.folder / manifest.version, manifest, published)
+            manifest.accepted = [*(accepted or ()), *found]
+        draft.share(manifest.checksums, sound)
+        draft.describe(manifest, page(f"Corpus {draft.name}", headline(manifest), sections))
+    versions.settle()
+    newest = versions.open(versions.names()[-1])
+    return Refreshed(newest.folder, newest.manifest, bool(sections), sections)
+
+
+def _written(
+    workspace: Workspace,
+    draft: Draft,
+    sentences: Mapping[Language, Shards],
+    checked: Checked,
+    splits: Shards,
+) -> Manifest:
+    assigned, sentence_splits = splits
+    pairs = {}
+    for langs, shards in checked.items():
+        name = pair_name(langs)
+        pairs[name] = _write_pairs(draft, name, beside(shards, assigned))
+        assigned = assigned.slice(pairs[name].read)
+    return Manifest(
+        version=draft.name,
+        previous=next(reversed(workspace.versions.names()), None),
+        created=datetime.now(UTC).replace(microsecond=0),
+        bitextile=release("bitextile"),
+        inputs=list(provenance.inputs(workspace)),
+        models=provenance.models(workspace),
+        options=workspace.config.of_corpus(),
+        sentences={str(lang): _write_sentences(draft, lang, s) for lang, s in sentences.items()},
+        pairs=pairs,
+        checksums=draft.seal(sentence_splits),
+    )
 
 
 def _write_pairs(draft: Draft, name: str, frames: Iterable[pl.DataFrame]) -> Counts:
@@ -127,12 +121,3 @@ def _write_sentences(draft: Draft, lang: Language, frames: Iterable[pl.DataFrame
         counts += Counts.of(rows, PASSED)
     draft.flush()
     return counts
-
-
-def _nothing_kept(manifest: Manifest, previous: Manifest) -> str:
-    total = manifest.total
-    cause = f"all {total.read:,} were rejected ({total.why})" if total.read else "none was found"
-    return (
-        f"No pair is left: {cause}.\nNothing was published, and {previous.version} is still the "
-        "latest version. Check the sources and the rules."
-    )

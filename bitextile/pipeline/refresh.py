@@ -22,13 +22,13 @@ def read_text(workspace: Workspace, lang: Language) -> Shards:
 
 def read_bitext(workspace: Workspace, langs: LanguagePair) -> list[Shards]:
     """Read and clean one language pair's given files."""
-    cache = workspace.tools.cache
+    cache = workspace.cache
     return [reading.read_bitext(cache, langs, found) for found in workspace.bitexts[langs]]
 
 
 def read_holdouts(workspace: Workspace) -> list[Shards]:
     """Read the sentences that must never reach training."""
-    return [reading.read_holdout(workspace.tools.cache, found) for found in workspace.holdouts]
+    return [reading.read_holdout(workspace.cache, found) for found in workspace.holdouts]
 
 
 def embedding_parts(sentences: Shards) -> list[tuple[Shards, int, int]]:

@@ -89,8 +89,7 @@ class Scorer:
             found, tokens = self.encoded(chunk, langs, advance)
             return found.with_columns(qe=qe.estimate(qe.inputs(found, tokens)))
 
-        store = self.vectors.cache.rows("scores", self._measuring(langs))
-        return _through(store, pairs, compute, advance)
+        return _through(self._store(self._measuring(langs)), pairs, compute, advance)
 
     def encoded(
         self, pairs: pl.DataFrame, langs: LanguagePair, advance: Advance = unseen
@@ -117,10 +116,18 @@ class Scorer:
             advance(2 * len(chunk))
             return pl.DataFrame({"qe": ratings})
 
-        store = self.vectors.cache.rows("scores", locate(name).revision)
-        return _through(store, pairs, compute, advance)["qe"]
+        return _through(self._store(locate(name).revision), pairs, compute, advance)["qe"]
+
+    def stores(self, langs: LanguagePair) -> list[RowStore]:
+        """Those that a language pair's scores are in."""
+        named = [locate(self.estimator).revision] if self.estimator else []
+        return [self.vectors.store, *map(self._store, (self._measuring(langs), *named))]
+
+    def _store(self, model: object) -> RowStore:
+        return self.vectors.cache.rows("scores", model)
 
 
+PAIR_HASH = hashed(pl.concat_str("src", "tgt", separator="\t"))
 MEASURABLE = pl.all_horizontal(pl.col("src", "tgt").str.len_chars().is_between(1, LONGEST))
 
 
@@ -135,7 +142,7 @@ def _through(
     advance: Advance,
 ) -> pl.DataFrame:
     """Each pair's stored row, computed first if it is new. Progress is in sides, two for a pair."""
-    rows = pairs.select("src", "tgt", hash=hashed(pl.concat_str("src", "tgt", separator="\t")))
+    rows = pairs.select("src", "tgt", hash=PAIR_HASH)
     missing = store.missing(rows)
     advance(2 * (len(rows) - len(missing)))
     for chunk in missing.iter_slices(_CHUNK):

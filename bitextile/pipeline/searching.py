@@ -13,11 +13,12 @@ from bitextile.pipeline.tools import Tools
 from bitextile.pipeline.vectors import unit
 from bitextile.progress import progress
 from bitextile.storage.cache import Shards
+from bitextile.storage.rows import RowStore
 from bitextile.tasks.mine.centring import Floats, Offsets, centre, offsets
 from bitextile.tasks.mine.margin import SEARCHED, Search
 from bitextile.tasks.search import search
 from bitextile.tasks.search.neighbours import Neighbours
-from bitextile.text.languages import LanguagePair, pair_name
+from bitextile.text.languages import Language, LanguagePair, pair_name
 
 _SMALL_SHARDS = 8  # More than this many are merged, or a year of nightly runs would leave hundreds.
 _BLOCK = 8_192
@@ -31,10 +32,15 @@ class Searched:
     neighbours: Shards
 
 
+def layout_of(tools: Tools, lang: Language) -> RowStore:
+    """Which shard each of a language's sentences is in."""
+    return tools.cache.rows("layouts", (lang.tag, tools.settings.search.shard_rows))
+
+
 def shards(collection: Collection) -> list[Shards]:
     """The hashes of a language's sentences. Each stays in its shard, and new ones form new shards."""
     cache, size = collection.tools.cache, collection.tools.settings.search.shard_rows
-    layout = cache.rows("layouts", (collection.lang.tag, size))
+    layout = layout_of(collection.tools, collection.lang)
     hashes = collection.rows.filter("usable").select("hash").sort("hash")
 
     def add(rows: pl.DataFrame) -> list[pl.DataFrame]:

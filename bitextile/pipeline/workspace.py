@@ -1,5 +1,6 @@
 """A workspace, opened: its configuration checked, and its files found."""
 
+import os
 import shutil
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -12,7 +13,7 @@ from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions
 from bitextile.models.hub import locate
 from bitextile.pipeline.config import FILE, BitextSource, Config, Source, read_toml, validated
-from bitextile.pipeline.inputs import Input, matches
+from bitextile.pipeline.inputs import OWN, Input, matches, would_match
 from bitextile.pipeline.tools import Tools
 from bitextile.storage.cache import Cache
 from bitextile.storage.versions import Versions
@@ -40,6 +41,7 @@ class Workspace:
                 "Name a workspace with -C, or make one with: bitextile init DIR"
             )
         self.versions = Versions(self.root / "corpus")
+        self.cache = Cache(self.root / "cache")
 
     @cached_property
     def config(self) -> Config:
@@ -51,7 +53,7 @@ class Workspace:
 
     @cached_property
     def tools(self) -> Tools:
-        return Tools(self.config, Cache(self.root / "cache"), self.root)
+        return Tools(self.config, self.cache, self.root)
 
     @cached_property
     def texts(self) -> dict[Language, list[Input]]:
@@ -87,6 +89,16 @@ class Workspace:
             )
             for s in self.config.holdout
         )
+
+    @property
+    def inputs(self) -> dict[Input, str]:
+        """Every input, with its role."""
+        roles = {
+            "text": self.texts.values(),
+            "bitext": self.bitexts.values(),
+            "holdout": [self.holdouts],
+        }
+        return {found: role for role, groups in roles.items() for own in groups for found in own}
 
     @cached_property
     def directions(self) -> list[Direction]:
@@ -132,7 +144,8 @@ class Workspace:
 
     def __getstate__(self) -> dict[str, object]:
         """What goes to a worker, which has its own tools."""
-        return {name: value for name, value in vars(self).items() if name != "tools"}
+        shared = {name: value for name, value in vars(self).items() if name != "tools"}
+        return shared | {"cache": Cache(self.cache.folder)}
 
     def check(self) -> None:
         """Raise what is wrong with the configuration or its paths, before any work is done."""
@@ -150,6 +163,20 @@ class Workspace:
                 f"{self.file} has nothing to make pairs from.\n"
                 "Add a [[bitext]] source, or [[text]] sources in two languages that can be mined."
             )
+
+    def expects(self, name: str) -> bool:
+        """Whether a file of this name would be a source, if it were there."""
+        sources = [*self.config.text, *self.config.bitext, *self.config.holdout]
+        return any(would_match(source.path, name) for source in sources)
+
+    def refuse_as_output(self, path: Path) -> None:
+        """Raise if writing there would change what Bitextile keeps, or one of the sources."""
+        place, root = path.resolve(), self.root.resolve()
+        if any(place.is_relative_to(root / name) for name in OWN):
+            raise InputError(f"{path} is where Bitextile keeps its own files. Name another place.")
+        names = [str(place), os.path.relpath(place, root)]
+        if any(map(self.expects, names)):
+            raise InputError(f"{path} is, or would become, a source. Name another place.")
 
     def _listed(self, codes: Sequence[str]) -> list[Language]:
         listed = {lang.tag: lang for lang in self.languages}

@@ -35,7 +35,8 @@ def overlapped(
     step: Callable[[pl.DataFrame], pl.DataFrame], frames: Iterable[pl.DataFrame]
 ) -> Iterator[pl.DataFrame]:
     """Apply a step to each frame while the next is being made, since neither fills every core."""
-    with ThreadPoolExecutor(1) as pool:
+    pool = ThreadPoolExecutor(1)
+    try:
         running = None
         for frame in frames:
             previous, running = running, pool.submit(step, frame)
@@ -43,3 +44,5 @@ def overlapped(
                 yield previous.result()
         if running:
             yield running.result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # A run that is stopped waits for no step.

@@ -105,6 +105,8 @@ class Manifest(BaseModel):
     pairs: dict[str, Counts]
     checksums: dict[str, str]
     """The SHA-256 of each Parquet file, by its path in the version."""
+    accepted: list[str] = []
+    """What the gates objected to, and the user let pass."""
 
     @property
     def total(self) -> Counts:

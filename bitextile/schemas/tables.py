@@ -7,6 +7,7 @@ import polars as pl
 from bitextile.schemas.frames import beside
 
 SPLITS = ("train", "dev", "test")
+ORIGINS = ("given", "mined")
 SCORES = ("margin", "similarity", "coverage", "quality", "qe")
 # A stored vector's largest component. Without VNNI, a processor sums two products of bytes in 16
 # bits, and 2 * 180 * 90 is the most that fits.

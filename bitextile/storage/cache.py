@@ -4,12 +4,18 @@ import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal, get_args
 
 import polars as pl
 
-from bitextile.formats.atomic import atomically
+from bitextile.formats.atomic import atomically, remove
+from bitextile.progress import note
 from bitextile.storage.rows import RowStore
-from bitextile.text.hashing import digest
+from bitextile.text.hashing import checksum, digest
+
+Store = Literal["vectors", "scores", "layouts"]
+_STORES = get_args(Store)
+_CHECKSUM = "checksum"
 
 
 @dataclass(frozen=True)
@@ -27,20 +33,20 @@ class Shards:
         return [folder.name for folder in self.folders]
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
-        return (shard.collect() for shard in self._scans())
+        return (shard.collect() for shard in self.scans())
 
     def count(self, where: pl.Expr | None = None) -> int:
         return int(self.columns(pl.len() if where is None else where.sum()).to_series().sum())
 
     def columns(self, *columns: str | pl.Expr) -> pl.DataFrame:
         """Some narrow columns of all the rows."""
-        return pl.concat([shard.select(columns).collect() for shard in self._scans()])
+        return pl.concat([shard.select(columns).collect() for shard in self.scans()])
 
     def take(self, rows: pl.Series, columns: Sequence[str]) -> pl.DataFrame:
         """Some columns of the rows with these numbers, in the order given."""
         wanted = rows.cast(pl.Int64).to_frame("row").with_row_index("order")
         parts, start = [], 0
-        for shard in self._scans():
+        for shard in self.scans():
             size = shard.select(pl.len()).collect().item()
             here = wanted.filter(pl.col("row").is_between(start, start + size, closed="left"))
             read = shard.select(columns).head(size if len(here) else 0).collect()
@@ -48,9 +54,18 @@ class Shards:
             start += size
         return pl.concat(parts).sort("order").drop("order")
 
-    def _scans(self) -> Iterator[pl.LazyFrame]:
-        files = (file for folder in self.folders for file in sorted(folder.iterdir()))
+    def scans(self) -> Iterator[pl.LazyFrame]:
+        files = (file for folder in self.folders for file in _frames(folder))
         return (pl.scan_ipc(file, glob=False, hive_partitioning=False) for file in files)
+
+
+def _frames(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.arrow"))
+
+
+def _is_intact(folder: Path) -> bool:
+    stored = folder / _CHECKSUM
+    return stored.is_file() and stored.read_bytes() == checksum(*_frames(folder)).encode()
 
 
 class Cache:
@@ -68,23 +83,39 @@ class Cache:
         `inputs` must hold all that they depend on: content hashes, options and model revisions.
         Raise `version` when the step would give other frames for the same inputs.
         """
-        folder = self.folder / name / digest([version, inputs])
+        folder = self.place(name, version, inputs)
+        if folder.exists():
+            if _is_intact(folder):
+                folder.touch()  # For `prune`, which frees what the last refresh did not use.
+                return Shards((folder,))
+            note(f"Rebuilding a damaged cache entry of the step {name}")
+            remove(folder)
         try:
-            if not folder.exists():
-                with atomically(folder) as draft:
-                    draft.mkdir()
-                    for index, frame in enumerate(compute()):
-                        frame.write_ipc(draft / f"{index:08}.arrow", compression="lz4")
+            with atomically(folder) as draft:
+                draft.mkdir()
+                for index, frame in enumerate(compute()):
+                    frame.write_ipc(draft / f"{index:08}.arrow", compression="lz4")
+                (draft / _CHECKSUM).write_text(checksum(*_frames(draft)))
         except OSError:
             if not folder.exists():  # Otherwise another worker stored the same frames first.
                 raise
         return Shards((folder,))
 
+    def place(self, name: str, version: int, inputs: object) -> Path:
+        return self.folder / name / digest([version, inputs])
+
+    def entries(self) -> list[Path]:
+        """The folders of all steps."""
+        return sorted(set(self.folder.glob("*/*")) - {store.folder for store in self.stores()})
+
+    def stores(self) -> list[RowStore]:
+        return [RowStore(folder) for name in _STORES for folder in self.folder.glob(f"{name}/*")]
+
     def spill(self, frames: Iterable[pl.DataFrame]) -> Shards:
         """Store frames that no key stands for, so that they can be read twice in little memory."""
         return self.step("spilled", 1, secrets.token_hex(), lambda: frames)
 
-    def rows(self, name: str, inputs: object) -> RowStore:
+    def rows(self, name: Store, inputs: object) -> RowStore:
         """The store for one model's results. Those of different `inputs` never mix."""
         folder = self.folder / name / digest(inputs)
         return self._stores.setdefault(folder, RowStore(folder))

@@ -1,12 +1,10 @@
 """A version's README.md: the dataset card, whose header tells `datasets` where the files are."""
 
-import re
-from collections.abc import Iterable, Sequence
-
 import yaml
 
+from bitextile.formats.markdown import escaped, table
 from bitextile.schemas.manifest import Counts, Manifest
-from bitextile.schemas.tables import SPLITS
+from bitextile.schemas.tables import ORIGINS, SPLITS
 
 
 def card(manifest: Manifest) -> str:
@@ -17,20 +15,20 @@ def card(manifest: Manifest) -> str:
         "language_bcp47": manifest.options["languages"],
         "configs": [_config(name, counts) for name, counts in pairs.items()],
     }
-    sizes = _table(
-        ("Languages", *SPLITS, "Given", "Mined", "Mined, expected right", "Rejected"),
+    sizes = table(
+        ("Languages", *SPLITS, *map(str.title, ORIGINS), "Mined, expected right", "Rejected"),
         (
             (
                 name,
                 *counts.sizes,
-                *(counts.origins.get(origin, 0) for origin in ("given", "mined")),
+                *(counts.origins.get(origin, 0) for origin in ORIGINS),
                 counts.precision,
                 counts.rejected,
             )
             for name, counts in manifest.pairs.items()
         ),
     )
-    sources = _table(
+    sources = table(
         ("File", "Role", "Languages", "Domain", "Licence"),
         (
             (file.path, file.role, ", ".join(file.langs), file.domain or "", file.licence or "")
@@ -55,8 +53,8 @@ pairs = datasets.load_dataset("corpus/{manifest.version}", "{next(iter(pairs), "
 
 The texts are in the columns `src` and `tgt`. Mined pairs were found by a model, and some are
 wrong. No sentence of dev, test or a holdout is in the training data of any language pair.
-`rejected/` holds the rows that were left out, with their `reasons`, and `manifest.json` holds the
-options, models and checksums.
+`rejected/` holds the rows that were left out, with their `reasons`, `manifest.json` holds the
+options, models and checksums, and `report.html` explains the rest.
 
 {_scores(manifest)}## Sources
 
@@ -70,7 +68,7 @@ def _scores(manifest: Manifest) -> str:
     if "qe" not in manifest.models:
         return ""
     model = manifest.models["qe"]
-    origin = f"It comes from {_cell(model.name)}, which Bitextile has not validated."
+    origin = f"It comes from {escaped(model.name)}, which Bitextile has not validated."
     if model.validated:
         origin = f"It was validated only for {', '.join(model.validated)}, from `src` to `tgt`."
     return (
@@ -83,14 +81,3 @@ def _config(name: str, counts: Counts) -> dict[str, object]:
     splits = [split for split in SPLITS if split in counts.splits]
     files = [{"split": split, "path": f"data/{name}/{split}-*.parquet"} for split in splits]
     return {"config_name": name, "data_files": files}
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str | int]]) -> str:
-    lines = [header, ["---"] * len(header), *([_cell(cell) for cell in row] for row in rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def _cell(value: str | int) -> str:
-    if isinstance(value, int):
-        return f"{value:,}"
-    return re.sub(r"([\\`*_\[\]<>|&~!])", r"\\\1", " ".join(value.split()))

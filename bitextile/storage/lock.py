@@ -19,7 +19,7 @@ def exclusive(root: Path) -> Iterator[None]:
     except Timeout:
         raise InputError(f"Another run is using {root}. Try again when it has ended.") from None
     try:
-        for folders in ("corpus", "cache/*", "cache/*/*"):
+        for folders in ("corpus", "cache", "cache/*", "cache/*/*"):
             for abandoned in root.glob(f"{folders}/{PARTIAL}*"):
                 remove(abandoned)
         yield

@@ -1,5 +1,6 @@
 """What a model has computed, looked up by the hash of its input so that it is computed once."""
 
+import secrets
 import threading
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,11 +9,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 import pyarrow as pa
-import xxhash
 from numpy.typing import NDArray
 
 from bitextile.errors import InputError
-from bitextile.formats.atomic import atomically
+from bitextile.formats.atomic import PARTIAL
+from bitextile.progress import note
+from bitextile.text.hashing import checksum
 
 _INDEX = pl.Schema({"hash": pl.UInt64(), "segment": pl.Categorical(), "row": pl.UInt32()})
 
@@ -27,9 +29,18 @@ class RowStore:
         self._lock = threading.Lock()
 
     def add(self, rows: pl.DataFrame) -> None:
-        name = xxhash.xxh3_128_hexdigest(rows["hash"].to_numpy().tobytes())
-        with atomically(self.folder / f"{name}.arrow") as draft:
-            rows.rechunk().write_ipc(draft)
+        """A segment is named for its bytes, which tells a damaged one from a sound one."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        draft = self.folder / f"{PARTIAL}{secrets.token_hex(4)}"
+        rows.rechunk().write_ipc(draft)
+        draft.replace(self.folder / f"{checksum(draft)}.arrow")
+
+    def forget(self, hashes: pl.Series) -> None:
+        unwanted = pl.col("hash").is_in(hashes.implode())
+        for name in self._current().filter(unwanted)["segment"].unique():
+            if len(rest := self._segment(name).filter(~unwanted)):
+                self.add(rest)
+            self.discard([name])
 
     def discard(self, segments: Iterable[str]) -> None:
         for name in segments:
@@ -81,6 +92,11 @@ class RowStore:
             names = {file.name for file in self.folder.glob("[0-9a-f]*.arrow")}
             if self._indexed - names:
                 self._index, self._indexed = _INDEX.to_frame(), set()
+            new = sorted(names - self._indexed)
+            if damaged := {n for n in new if f"{checksum(self.folder / n)}.arrow" != n}:
+                note(f"Rebuilding {len(damaged)} damaged cache files of {self.folder.parent.name}")
+                self.discard(damaged)
+                names -= damaged
             added = [
                 self._segment(name, "hash")
                 .with_columns(segment=pl.lit(name), row=pl.int_range(pl.len()))

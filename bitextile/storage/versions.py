@@ -1,4 +1,4 @@
-"""Published versions. One appears whole, by a rename, and never changes."""
+"""Published versions and the names that point at them. One appears whole, and never changes."""
 
 import json
 import re
@@ -7,59 +7,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
+from filelock import FileLock
 
 from bitextile.errors import InputError
-from bitextile.formats.atomic import atomically
+from bitextile.formats.atomic import PARTIAL, atomically, remove, write_text
 from bitextile.schemas.manifest import FORMAT_VERSION, Manifest
 from bitextile.schemas.tables import SENTENCE_SPLITS
-from bitextile.storage.card import card
-from bitextile.text.hashing import file_digest
+from bitextile.storage.version import SENTENCE_SPLITS_FILE, Draft, Version
 
 _NAME = re.compile(r"v\d{4,}")
-_SPLITS = "sentence-splits.parquet"
-_FILE_ROWS = 500_000
-
-
-class Draft:
-    """A version that is being written."""
-
-    def __init__(self, name: str, folder: Path) -> None:
-        self.name, self.folder = name, folder
-        self._waiting: dict[str, pl.DataFrame] = {}
-        self._files: dict[str, int] = {}
-
-    def add(self, stem: str, rows: pl.DataFrame) -> None:
-        """Append rows to the files STEM-00000.parquet and on, which are cut at a fixed length."""
-        rows = pl.concat([self._waiting.get(stem, rows.clear()), rows])
-        while len(rows) >= _FILE_ROWS:
-            self._write(stem, rows.head(_FILE_ROWS))
-            rows = rows.slice(_FILE_ROWS)
-        self._waiting[stem] = rows
-
-    def flush(self) -> None:
-        for stem, rows in self._waiting.items():
-            if len(rows):
-                self._write(stem, rows)
-        self._waiting.clear()
-
-    def seal(self, sentence_splits: pl.DataFrame) -> dict[str, str]:
-        """Write the last file, and return the checksums of all."""
-        self.flush()
-        sentence_splits.rechunk().write_parquet(self.folder / _SPLITS)
-        files = sorted(self.folder.rglob("*.parquet"))
-        return {file.relative_to(self.folder).as_posix(): file_digest(file) for file in files}
-
-    def describe(self, manifest: Manifest) -> None:
-        (self.folder / "manifest.json").write_text(manifest.model_dump_json(indent=2), "utf-8")
-        (self.folder / "README.md").write_text(card(manifest), "utf-8")
-
-    def _write(self, stem: str, rows: pl.DataFrame) -> None:
-        index = self._files[stem] = self._files.get(stem, -1) + 1
-        rows.rechunk().write_parquet(self.folder / f"{stem}-{index:05}.parquet", mkdir=True)
-
-
-class UnchangedError(Exception):
-    """Raised inside `Versions.draft` to publish nothing."""
+_NUMBER = re.compile(r"v?(\d+)")
+_TAG = re.compile(r"\w[\w.-]{0,63}")
+_LATEST, _PINNED = "LATEST", "PINNED"
 
 
 class Versions:
@@ -73,23 +32,47 @@ class Versions:
         names = (path.name for path in self.folder.glob("v*") if _NAME.fullmatch(path.name))
         return sorted(names, key=lambda name: int(name[1:]))
 
-    def newest(self) -> Manifest | None:
-        return self.manifest(names[-1]) if (names := self.names()) else None
+    def newest(self) -> Version | None:
+        return self.open(names[-1]) if (names := self.names()) else None
 
-    def manifest(self, name: str) -> Manifest:
-        stored = json.loads((self.folder / name / "manifest.json").read_bytes())
-        if stored["format_version"] > FORMAT_VERSION:
+    def open(self, name: str | None = None) -> Version:
+        """The version with this name, number or tag, by default the one that LATEST names."""
+        folder = self.folder / self.resolve(name)
+        try:
+            stored = json.loads((folder / "manifest.json").read_bytes())
+            if stored["format_version"] > FORMAT_VERSION:
+                raise InputError(
+                    f"{folder} has format version {stored['format_version']}, and this "
+                    f"Bitextile reads up to {FORMAT_VERSION}. Upgrade Bitextile."
+                )
+            return Version(folder, Manifest.model_validate(stored))
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
             raise InputError(
-                f"{self.folder / name} has format version {stored['format_version']}, and this "
-                f"Bitextile reads up to {FORMAT_VERSION}. Upgrade Bitextile."
-            )
-        return Manifest.model_validate(stored)
+                f"{folder / 'manifest.json'} is missing or damaged.\n"
+                "Restore it from a backup, or move that version's folder out of the corpus."
+            ) from None
+
+    def resolve(self, name: str | None = None) -> str:
+        if not (names := self.names()):
+            raise InputError("There are no versions yet. Publish one with: bitextile refresh")
+        if name is None or name.upper() == _LATEST:
+            name = self.latest() or names[-1]
+        number = _NUMBER.fullmatch(name := self.tags().get(name, name))
+        if not number or (found := f"v{int(number[1]):04}") not in names:
+            raise InputError(f"There is no version or tag {name}. See: bitextile versions")
+        return found
 
     def sentence_splits(self) -> pl.DataFrame:
         """The split of every sentence that has been published."""
-        if names := self.names():
-            return pl.read_parquet(self.folder / names[-1] / _SPLITS, glob=False)
-        return SENTENCE_SPLITS.to_frame()
+        if not (newest := self.newest()):
+            return SENTENCE_SPLITS.to_frame()
+        for part in newest.intact(SENTENCE_SPLITS_FILE):
+            return part.scan().collect()
+        raise InputError(
+            f"{newest.folder / SENTENCE_SPLITS_FILE} is missing or damaged, so test sentences "
+            "could reach training.\nRestore it from a backup, or move that version's folder out "
+            "of the corpus."
+        )
 
     @contextmanager
     def draft(self) -> Iterator[Draft]:
@@ -100,6 +83,61 @@ class Versions:
             folder.mkdir()
             yield Draft(name, folder)
 
-    def point_latest(self, name: str) -> None:
-        with atomically(self.folder / "LATEST") as file:
-            file.write_text(f"{name}\n", "utf-8")
+    def delete(self, name: str) -> None:
+        """It loses its name first, so that no reader finds half of it."""
+        remove((self.folder / name).rename(self.folder / f"{PARTIAL}{name}"))
+
+    def latest(self) -> str | None:
+        return _named_in(self.folder / _LATEST)
+
+    def pinned(self) -> str | None:
+        """The version that LATEST was rolled back to, and stays at."""
+        return _named_in(self.folder / _PINNED)
+
+    def settle(self) -> None:
+        """Point LATEST at the pinned version, or else at the newest."""
+        with self.naming():
+            name = self.pinned() or next(reversed(self.names()), None)
+            if name and name != self.latest():
+                write_text(self.folder / _LATEST, f"{name}\n")
+
+    def pin(self, name: str) -> str:
+        with self.naming():
+            write_text(self.folder / _PINNED, f"{self.open(name).name}\n")
+            self.settle()
+        return self.resolve()
+
+    def release(self) -> str:
+        with self.naming():
+            remove(self.folder / _PINNED)
+            self.settle()
+        return self.resolve()
+
+    def tags(self) -> dict[str, str]:
+        files = (f for f in sorted(self.folder.glob("tags/*")) if _TAG.fullmatch(f.name))
+        return {file.name: _named_in(file) or "" for file in files}
+
+    def tag(self, name: str | None, tag: str) -> str:
+        if not _TAG.fullmatch(tag) or _NUMBER.fullmatch(tag) or tag.upper() == _LATEST:
+            raise InputError(
+                f"{tag!r} cannot be a tag. Use letters, digits, . and -, and no version's name."
+            )
+        with self.naming():
+            name = self.resolve(name)
+            if (taken := self.tags().get(tag, name)) != name:
+                raise InputError(f"{tag} is a tag of {taken}. Free it with: bitextile untag {tag}")
+            write_text(self.folder / "tags" / tag, f"{name}\n")
+        return name
+
+    def untag(self, tag: str) -> None:
+        if tag not in self.tags():
+            raise InputError(f"There is no tag {tag}. See: bitextile versions")
+        remove(self.folder / "tags" / tag)
+
+    def naming(self) -> FileLock:
+        """Held while a name moves, which may happen during a run."""
+        return FileLock(self.folder.parent / ".names.lock", is_singleton=True)
+
+
+def _named_in(file: Path) -> str | None:
+    return file.read_text("utf-8-sig").strip() if file.exists() else None

@@ -19,9 +19,17 @@ def digest(value: object) -> str:
 
 def file_digest(path: Path) -> str:
     """The SHA-256 of a file, as `sha256sum` prints it."""
-
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def checksum(*files: Path) -> str:
+    """A hash of some files' bytes that is quick enough to check whenever they are used."""
+    total = xxhash.xxh3_128()
+    for path in files:
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: total)
+    return total.hexdigest()
 
 
 def hashed(texts: pl.Expr) -> pl.Expr:

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from itertools import combinations
@@ -135,6 +136,19 @@ def length_mismatch(a: pl.Expr, b: pl.Expr) -> pl.Expr:
 
 def pair_name(langs: LanguagePair) -> str:
     return f"{langs[0]}-{langs[1]}"
+
+
+def readings(name: str) -> list[tuple[str, str]]:
+    """The ways to read a name such as zh-bo or zh-mn-Mong as the tags of two languages."""
+    parts, found = name.split("-"), []
+    for cut in range(1, len(parts)):
+        with suppress(InputError):
+            found.append((canonical("-".join(parts[:cut])), canonical("-".join(parts[cut:]))))
+    return found
+
+
+def named_pair(name: str, among: Sequence[LanguagePair]) -> LanguagePair | None:
+    return next((own for own in among if (own[0].tag, own[1].tag) in readings(name)), None)
 
 
 @cache

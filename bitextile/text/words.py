@@ -18,6 +18,7 @@ from bitextile.text.languages import Language
 SPACE = "▁"
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
+_HAN = ("characters", "jieba")
 _LETTER = rf"[\w\u180e\u202f--[{_UNSPACED}]]"
 _WORD = rf"{_LETTER}+(?:['’-]{_LETTER}+|[.,:]\d+)*|[^ ]\p{{M}}*"
 _SYLLABLE = r"[\p{Tibetan}&&[\p{L}\p{M}]]+[་༌]?|[\w--[\p{Tibetan}&&\D]]+(?:[.,:]\d+)*་?|[^ ]"
@@ -148,3 +149,14 @@ def words(texts: pl.Series, lang: Language) -> pl.Series:
 def word_counts(texts: pl.Series, lang: Language) -> pl.Series:
     """How many words each text has, without its punctuation."""
     return words(texts, lang).list.filter(pl.element().str.contains(r"[\p{L}\p{N}]")).list.len()
+
+
+def plain_words(texts: pl.Series, lang: Language) -> pl.Series:
+    """Each text's words in lower case, without punctuation and without a segmenter's help.
+
+    Where a language needs one, these are its syllables or letters.
+    """
+    tibetan = lang.words == "syllables"
+    pattern = _SYLLABLE if tibetan else _WORD if lang.spaced or lang.words in _HAN else r"\w\p{M}*"
+    found = texts.str.to_lowercase().str.replace_all("[་༌]", " ").str.extract_all(pattern)
+    return found.list.filter(pl.element().str.contains(r"[\p{L}\p{N}]"))

@@ -12,7 +12,7 @@ from bitextile.errors import InputError
 from bitextile.models.encoder import Encoded
 from bitextile.models.laser import checkpoint
 from bitextile.models.laser.text import END, START, Pieces
-from bitextile.progress import Advance
+from bitextile.progress import Advance, scaled
 
 _BATCH_TOKENS = 4_096
 
@@ -43,12 +43,11 @@ class LaserEncoder:
             )
         sums = torch.zeros(len(texts), self.network.width, dtype=torch.float64)
         batches = list(self._batches(texts)) if vectors else []
-        total, done = sum(ids.numel() for _, ids in batches), 0
+        advance = scaled(advance, len(texts), sum(ids.numel() for _, ids in batches))
         for rows, ids in batches:
             pooled = normalize(self.network(ids.to(self.device)).cpu().double())
             sums.index_add_(0, rows, pooled * ids.shape[1])
-            before, done = done, done + ids.numel()
-            advance(len(texts) * done // total - len(texts) * before // total)
+            advance(ids.numel())
         return Encoded(normalize(sums).float().numpy(), [])
 
     def _batches(self, texts: Sequence[str]) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from pydantic import BaseModel
 
 from bitextile import formats
 from bitextile.errors import InputError
-from bitextile.formats.atomic import atomically
+from bitextile.formats.atomic import atomically, write_text
 from bitextile.schemas.manifest import Counts
 from bitextile.schemas.tables import PAIRS, PASSED, conform
 
@@ -41,8 +42,7 @@ def write_vectors(path: Path, vectors: NDArray[np.float32]) -> None:
 
 
 def write_json(path: Path, model: BaseModel) -> None:
-    with atomically(path) as draft:
-        draft.write_text(model.model_dump_json(), "utf-8")
+    write_text(path, model.model_dump_json())
 
 
 def write_scores(frames: Iterable[pl.DataFrame], path: Path) -> tuple[int, int]:
@@ -71,3 +71,10 @@ def write_pairs(frames: Iterable[pl.DataFrame], kept: Path, rejected: Path | Non
                 reject(pairs.filter(~PASSED))
             counts += Counts.of(frame, PASSED)
     return counts
+
+
+def write_frames(rows: pl.LazyFrame, path: Path, brief: Sequence[str]) -> None:
+    check_outputs([], [path])
+    with formats.writer(path, brief) as write:
+        for frame in chain([rows.head(0).collect()], rows.collect_batches()):
+            write(frame)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
 Matrix = NDArray[np.float32]
 
@@ -61,7 +61,7 @@ def itermax(x: Matrix, y: Matrix) -> Matrix:
 def match(x: Matrix, y: Matrix) -> Matrix:
     """SimAlign: the one-to-one matching of greatest total similarity."""
     links = np.zeros((len(x), len(y)), np.float32)
-    links[linear_sum_assignment(cosines(x, y), maximize=True)] = 1
+    links[scipy.optimize.linear_sum_assignment(cosines(x, y), maximize=True)] = 1
     return links
 
 

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 
 import numpy as np
 import polars as pl
+import scipy
 from numpy.typing import NDArray
-from scipy.special import expit, log_ndtr, logit
 
 # A candidate's lead, in units in which translations score from about 4 to 13. The constants here
 # were chosen on the data that scripts/fit_mining.py makes.
@@ -29,7 +29,9 @@ def with_probabilities(pairs: pl.DataFrame, chance: Mapping[str, float]) -> pl.D
         # Past this point chance's long tail would overtake, as if a pair could be too good.
         held = standing.clip(0, strength + _WIDTH**2 / chance["tail"])
         true = -(((held - strength) / _WIDTH) ** 2) / 2 - np.log(_WIDTH * np.sqrt(2 * np.pi))
-        probability = expit(true - _log_chance(held, **chance) + logit(share))
+        probability = scipy.special.expit(
+            true - _log_chance(held, **chance) + scipy.special.logit(share)
+        )
         found = probability.sum()
         share = (found + 0.5) / (len(pairs) + 1)
         strength = max(
@@ -43,4 +45,9 @@ def _log_chance(
 ) -> NDArray[np.float64]:
     """The log density of a normal distribution with an exponential tail."""
     z = (x - centre) / width
-    return log_ndtr(z - width / tail) + (width / tail) ** 2 / 2 - (x - centre) / tail - np.log(tail)
+    return (
+        scipy.special.log_ndtr(z - width / tail)
+        + (width / tail) ** 2 / 2
+        - (x - centre) / tail
+        - np.log(tail)
+    )

@@ -1,15 +1,13 @@
 """How a rule is declared, and the options of all of them."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import Self
 
 import polars as pl
 from pydantic import Field, model_validator
 
-from bitextile.errors import InputError
 from bitextile.options import Options
-from bitextile.text.languages import Language, LanguagePair, canonical
+from bitextile.text.languages import Language, LanguagePair, named_pair, readings
 
 
 class Thresholds(Options):
@@ -53,32 +51,25 @@ class RuleOptions(Thresholds):
                     f"`off` names {min(unknown)}. The rules are {', '.join(sorted(known))}"
                 )
         for name in self.pair:
-            _tags(name)
+            if not readings(name):
+                raise ValueError(f"{name} is not the name of a language pair, such as zh-bo")
         return self
 
     def unused(self, pairs: Sequence[LanguagePair]) -> list[str]:
         """The names under `pair` that are none of these language pairs."""
-        present = [{lang.tag for lang in langs} for langs in pairs]
-        return [name for name in self.pair if not any(tags in present for tags in _tags(name))]
+        return [name for name in self.pair if not any(_names(name, langs) for langs in pairs)]
 
     def of(self, langs: LanguagePair) -> Thresholds:
         """The thresholds for one language pair."""
         values = self.model_dump(include=set(Thresholds.model_fields))
         for name, own in self.pair.items():
-            if {lang.tag for lang in langs} in _tags(name):
+            if _names(name, langs):
                 values |= own.model_dump(exclude_unset=True) | {"off": self.off + own.off}
         return Thresholds(**values)
 
 
-def _tags(name: str) -> list[set[str]]:
-    """The ways to read a name such as zh-bo or zh-mn-Mong as two languages."""
-    parts, readings = name.split("-"), []
-    for cut in range(1, len(parts)):
-        with suppress(InputError):
-            readings.append({canonical("-".join(half)) for half in (parts[:cut], parts[cut:])})
-    if not readings:
-        raise ValueError(f"{name} is not the name of a language pair, such as zh-bo")
-    return readings
+def _names(name: str, langs: LanguagePair) -> bool:
+    return bool(named_pair(name, [langs, langs[::-1]]))
 
 
 Rule = Callable[[Language, Language, Thresholds], pl.Expr]

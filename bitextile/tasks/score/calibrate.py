@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.optimize import minimize
-from scipy.special import expit
+import scipy
 
 from bitextile.errors import InputError
 from bitextile.tasks.score.quality import Calibration, Floats, design
@@ -39,9 +38,9 @@ def calibrate(features: pl.DataFrame, good: pl.Series) -> Calibrated:
     after = np.empty(len(y))
     for fold in range(_FOLDS):
         left = folds == fold
-        after[left] = expit(x[left] @ _fit(x[~left], y[~left]))
+        after[left] = scipy.special.expit(x[left] @ _fit(x[~left], y[~left]))
     columns = {"threshold": _THRESHOLDS}
-    for name, scores in (("before", expit(x[:, 0])), ("after", after)):
+    for name, scores in (("before", scipy.special.expit(x[:, 0])), ("after", after)):
         kept = scores >= _THRESHOLDS[:, None]
         right = (kept & y).sum(1)
         columns[f"precision {name}"] = np.where(right, right / kept.sum(1).clip(1), 0)
@@ -57,6 +56,6 @@ def _fit(x: Floats, y: Floats) -> Floats:
     def loss(weights: Floats) -> tuple[float, Floats]:
         odds, moved = x @ weights, weights - shipped
         total = (np.logaddexp(0, odds) - y * odds).sum() + pull @ moved**2 / 2
-        return total, x.T @ (expit(odds) - y) + pull * moved
+        return total, x.T @ (scipy.special.expit(odds) - y) + pull * moved
 
-    return minimize(loss, shipped, jac=True, method="L-BFGS-B").x
+    return scipy.optimize.minimize(loss, shipped, jac=True, method="L-BFGS-B").x

@@ -7,6 +7,13 @@ from bitextile.options import Options
 from bitextile.schemas.tables import with_reasons
 from bitextile.tasks.rules.registry import Thresholds
 
+# Each score that can reject a pair, with that reason and the option that holds its threshold.
+THRESHOLDS = {
+    "quality": ("low_quality", "min_quality"),
+    "coverage": ("low_alignment", "min_coverage"),
+    "qe": ("low_qe", "min_qe"),
+}
+
 
 class ScoringOptions(Options):
     calibration: str | None = None

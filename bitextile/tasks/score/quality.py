@@ -5,9 +5,9 @@ from importlib.resources import files
 
 import numpy as np
 import polars as pl
+import scipy
 from numpy.typing import NDArray
 from pydantic import BaseModel
-from scipy.special import expit
 
 from bitextile.tasks.score.features import FEATURES, MIRRORED
 
@@ -57,5 +57,5 @@ def design(features: pl.DataFrame) -> Floats:
 
 def quality(features: pl.DataFrame, calibration: Calibration | None = None) -> Floats:
     if calibration:
-        return expit(design(features) @ calibration.weights)
-    return expit(network().log_odds(features))
+        return scipy.special.expit(design(features) @ calibration.weights)
+    return scipy.special.expit(network().log_odds(features))

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from bitextile.progress import Advance
+from bitextile.progress import Advance, scaled
 from bitextile.tasks.search.neighbours import Neighbours
 
 Levels = NDArray[np.int8]
@@ -39,7 +39,7 @@ def approximate(a: Levels, b: Levels, k: int, advance: Advance) -> tuple[Neighbo
     )
     del samples
     index = _trained(training, max(len(a), len(b)))
-    found, done = [], 0
+    found, advance = [], scaled(advance, len(a), len(a) + len(b))
     for side, (queries, base) in enumerate(((a, b), (b, a))):
         index.reset()
         for start in range(0, len(base), _BLOCK):
@@ -55,8 +55,7 @@ def approximate(a: Levels, b: Levels, k: int, advance: Advance) -> tuple[Neighbo
             found[side].rows[part], found[side].cosines[part] = _reranked(
                 block, base, norms, shortlists, k
             )
-            before, done = done, done + len(block)
-            advance(len(a) * done // (len(a) + len(b)) - len(a) * before // (len(a) + len(b)))
+            advance(len(block))
     _share_best(found[0], found[1])
     _share_best(found[1], found[0])
     return found[0], found[1]

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from bitextile.models.linear import fastest_path
-from bitextile.progress import Advance
+from bitextile.progress import Advance, scaled
 from bitextile.tasks.search.neighbours import Neighbours
 
 _BLOCK = {"cpu": 2_048, "cuda": 16_384}
@@ -56,6 +56,7 @@ def exact(
     size = _BLOCK[path.device]
     forward, backward = (_Best(len(side) + _GROUP, k, path.device) for side in (a, b))
     stripes = [(i, *_block(a[i : i + size], path.device)) for i in range(0, len(a), size)]
+    advance = scaled(advance, len(a), len(b))
     for j in range(0, len(b), size):
         times_b = path.products(*_block(b[j : j + size], path.device))
         for i, x, scales in stripes:
@@ -65,7 +66,7 @@ def exact(
             down = cosines.view(-1, _GROUP, cosines.shape[1])
             forward.offer(i, j, across, across.amax(2))
             backward.offer(j, i, down.permute(2, 0, 1), down.amax(1).T)
-        advance(len(a) * min(j + size, len(b)) // len(b) - len(a) * j // len(b))
+        advance(min(size, len(b) - j))
     return forward.result(len(a)), backward.result(len(b))
 
 

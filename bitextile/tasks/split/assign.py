@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from bitextile.schemas.tables import KEPT
 from bitextile.tasks.split.sampling import SplitOptions, sample
@@ -91,8 +90,10 @@ def _grouped(pairs: pl.DataFrame, fresh: pl.DataFrame) -> pl.DataFrame:
     """Add each pair's `group`, through sentences that have no split yet, and the group's `lot`."""
     size = int(pairs["row"].to_numpy().max(initial=0)) + 1
     edges = fresh.select("row", first=pl.col("row").min().over("key")).to_numpy().T
-    graph = coo_array((np.ones(edges.shape[1], bool), tuple(edges)), shape=(size, size))
-    groups = pl.Series(connected_components(graph, directed=False)[1])
+    graph = scipy.sparse.coo_array(
+        (np.ones(edges.shape[1], bool), tuple(edges)), shape=(size, size)
+    )
+    groups = pl.Series(scipy.sparse.csgraph.connected_components(graph, directed=False)[1])
     lots = fresh.group_by(group=pl.lit(groups).gather("row")).agg(
         # The least of many hashes is small. Scrambled, it favours no size of group.
         lot=pl.col("key").min() * pl.lit(_SCRAMBLE, pl.UInt64)

@@ -1,9 +1,12 @@
 """The sentences that a text holds, as keys."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import polars as pl
 
 from bitextile.text.keys import is_empty, key
-from bitextile.text.languages import Language, LanguagePair
+from bitextile.text.languages import Language, LanguagePair, Traits, language
 from bitextile.text.sentences import sentences
 
 # In characters of English. "Thank you." inside a longer text does not tie it to every other.
@@ -39,4 +42,15 @@ def pair_members(pairs: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
     return pl.concat(
         text_members(pairs.select("row", text=side, key=f"{side}_key"), lang)
         for side, lang in zip(("src", "tgt"), langs, strict=True)
+    )
+
+
+def published_members(rows: pl.DataFrame, traits: Mapping[str, Any]) -> pl.DataFrame:
+    """The members of stored pairs or sentences, from their text alone."""
+    overrides = {code: Traits(**row) for code, row in traits.items()}
+    sides = [("text", "lang")] if "text" in rows else [("src", "src_lang"), ("tgt", "tgt_lang")]
+    return pl.concat(
+        text_members(own.select("row", text=side, key=key(pl.col(side))), language(code, overrides))
+        for side, lang in sides
+        for (code,), own in rows.group_by(lang)
     )

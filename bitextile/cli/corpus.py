@@ -1,0 +1,181 @@
+"""Commands that look at, and look after, what is published."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+import bitextile
+from bitextile.cli.arguments import Folder, Json
+from bitextile.cli.printing import as_json, counted, table
+
+if TYPE_CHECKING:
+    from bitextile.storage.versions import Versions
+
+Version = Annotated[str, Argument(help="A version or a tag.")]
+
+_SHOWN = 5
+_LISTED = 10_000
+
+
+def _stored(folder: Path) -> "Versions":
+    from bitextile.pipeline.workspace import Workspace
+
+    return Workspace(folder).versions
+
+
+def versions(folder: Folder = Path()) -> None:
+    """List the published versions."""
+    stored = _stored(folder)
+    if not (manifests := [stored.open(name).manifest for name in stored.names()]):
+        print("There are no versions yet. Publish one with: bitextile refresh")
+        return
+    names = {
+        "LATEST (rolled back)" if stored.pinned() else "LATEST": stored.latest(),
+        **stored.tags(),
+    }
+    table(
+        ("Version", "Published (UTC)", "Pairs", "Train", "Dev", "Test", "Rejected", "Names"),
+        (
+            (
+                m.version,
+                f"{m.created:%Y-%m-%d %H:%M}",
+                m.total.kept,
+                *m.total.sizes,
+                m.total.rejected,
+                ", ".join(name for name, version in names.items() if version == m.version),
+            )
+            for m in manifests
+        ),
+    )
+
+
+def explain(
+    query: Annotated[str, Argument(metavar="TEXT_OR_ID", help="A sentence, or a pair's id.")],
+    folder: Folder = Path(),
+    json: Json = False,
+) -> None:
+    """Tell where a sentence or a pair came from, and what became of it."""
+    from bitextile.cli.story import told
+
+    story = bitextile.explain(query, folder)
+    as_json(story) if json else print("\n\n".join(told(story)))
+
+
+def diff(
+    a: Version,
+    b: Annotated[str | None, Argument(help="By default the latest.")] = None,
+    folder: Folder = Path(),
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Write every such pair here.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Show the pairs that were added and removed between two versions, by cause."""
+    from bitextile.pipeline.files.outputs import write_frames
+
+    found = bitextile.diff(a, b, folder)
+    counts = found.counts()
+    if output:
+        write_frames(found.pairs, output, ("src", "tgt", "change", "cause", "reasons", "source"))
+    totals = {c: int(counts.filter(change=c)["pairs"].sum()) for c in ("added", "removed")}
+    if json:
+        listed = {
+            f"{c}_pairs": found.pairs.filter(change=c).head(_LISTED).collect().to_dicts()
+            for c in totals
+        }
+        as_json({**vars(found), **totals, "pairs": counts.to_dicts(), **listed})
+        return
+    added, removed = totals.values()
+    print(f"From {found.old} to {found.new}: {counted(added, 'pair')} added, {removed:,} removed.")
+    print(*found.described(), "", sep="\n")
+    if len(counts):
+        table(("Pair", "Change", "Cause", "Pairs"), counts.rows())
+    for change in totals:
+        for pair in found.pairs.filter(change=change).head(_SHOWN).collect().iter_rows(named=True):
+            why = (
+                f", {'now' if change == 'removed' else 'was'} {', '.join(pair['reasons'])}"
+                * bool(pair["reasons"])
+            )
+            print(f"\n{change} {pair['id']} ({pair['cause']}{why}), from {pair['source']}")
+            print(f"  {pair['src_lang']}  {pair['src']}\n  {pair['tgt_lang']}  {pair['tgt']}")
+
+
+def verify(
+    version: Annotated[str | None, Argument(help="By default every version.")] = None,
+    folder: Folder = Path(),
+    json: Json = False,
+) -> None:
+    """Check checksums, schemas, row accounting and leaks. Exits with 1 if any fails."""
+    result = bitextile.verify(version, folder)
+    if json:
+        as_json({"ok": result.ok, **vars(result)})
+    else:
+        for name in result.versions:
+            if all(problem.version != name for problem in result.problems):
+                print(f"{name}: checksums, schemas and row counts are right, and nothing leaks.")
+        for problem in result.problems:
+            print(f"{problem.version}: FAILED {problem.check}: {problem.detail}")
+        if result.ok and not result.versions:
+            print("There are no versions yet, so there is nothing to check.")
+    raise Exit(not result.ok)
+
+
+def tag(
+    version: Version,
+    name: Annotated[str, Argument(help="Such as paper-2027.")],
+    folder: Folder = Path(),
+) -> None:
+    """Name a version. A tagged version is never pruned."""
+    print(f"{_stored(folder).tag(version, name)} is tagged {name}.")
+
+
+def untag(name: Annotated[str, Argument(help="The tag.")], folder: Folder = Path()) -> None:
+    """Remove a tag."""
+    _stored(folder).untag(name)
+    print(f"The tag {name} is removed.")
+
+
+def rollback(version: Version, folder: Folder = Path()) -> None:
+    """Point LATEST at a version, where it stays until it is released."""
+    print(f"LATEST is {_stored(folder).pin(version)}, and stays there until: bitextile release")
+
+
+def release(folder: Folder = Path()) -> None:
+    """Let LATEST follow the newest version again, after a rollback."""
+    print(f"LATEST is {_stored(folder).release()}, and follows the newest version.")
+
+
+def prune(
+    folder: Folder = Path(),
+    keep: Annotated[
+        int | None, Option(metavar="N", help="How many of the newest versions stay. By default 5.")
+    ] = None,
+    source: Annotated[
+        str | None, Option(metavar="PATH", help="Remove a withdrawn file's text from the cache.")
+    ] = None,
+    yes: Annotated[
+        bool, Option("--yes", "-y", help="Delete, rather than show what would go.")
+    ] = False,
+) -> None:
+    """Free unused cache and old versions, but never the latest or a tagged one."""
+    result = bitextile.prune(folder, keep=keep, source=source, delete=yes)
+    if result.versions or result.cache:
+        print(f"{'Deleted' if yes else 'This would delete'} {result.freed / 1e6:,.1f} MB:")
+        print(f"  versions: {', '.join(result.versions) or 'none'}")
+        steps = ", ".join(sorted({entry.parent.name for entry in result.cache}))
+        print(f"  cache: {len(result.cache):,} entries of {steps}" if steps else "  cache: none")
+        if not yes:
+            print("To delete it, run this again with --yes.")
+    else:
+        print("There is nothing to delete.")
+    if source:
+        holders = ", ".join(f"{name} ({counted(n, 'row')})" for name, n in result.holders.items())
+        print(
+            f"These versions still hold text of {source}: {holders}"
+            if holders
+            else f"No version holds text of {source}."
+        )
+
+
+COMMANDS = (versions, explain, diff, verify, tag, untag, rollback, release, prune)

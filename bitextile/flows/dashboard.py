@@ -1,0 +1,69 @@
+"""What a run shows in Prefect's dashboard."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from typing import cast
+from uuid import UUID
+
+from prefect import artifacts, get_run_logger
+
+from bitextile.formats import markdown
+from bitextile.formats.charts import image_url
+from bitextile.pipeline.corpus.summary import headline
+from bitextile.pipeline.gates import GateError
+from bitextile.pipeline.publishing import Refreshed
+from bitextile.progress import LISTENER
+from bitextile.schemas.report import Section, shown
+
+
+def show(sections: Sequence[Section]) -> None:
+    for section in sections:
+        key, table = re.sub("[^a-z0-9]+", "-", section.title.lower()), section.table
+        note = markdown.escaped(section.note)
+        if section.quotes and table and table.rows:
+            # Markdown would turn an address in the text into a link, however it is escaped.
+            rows = [dict(zip(table.header, map(shown, row), strict=True)) for row in table.rows]
+            artifacts.create_table_artifact(rows, key, note)
+            continue
+        charts = " ".join(f"![{markdown.escaped(c.title)}]({image_url(c)})" for c in section.charts)
+        rest = markdown.table(table.header, table.rows) if table and table.rows else ""
+        artifacts.create_markdown_artifact(f"{note}\n\n{charts}\n\n{rest}", key, section.title)
+
+
+def refreshed(result: Refreshed) -> Refreshed:
+    name = result.manifest.version
+    said = f"Nothing changed, so {name} is still the newest version."
+    if result.published:
+        said = f"Published {name}. {headline(result.manifest)}"
+    get_run_logger().info(said)
+    show([Section("Outcome", said), *result.summary])
+    return result
+
+
+@contextmanager
+def explaining_gates() -> Iterator[None]:
+    """A run that a gate stops still shows what it would have published."""
+    try:
+        yield
+    except GateError as error:
+        show([Section("Outcome", str(error)), *error.summary])
+        raise
+
+
+@contextmanager
+def progress(stages: int) -> Iterator[Callable[[], None]]:
+    """Yield a function to call after each stage. Progress inside a step goes to that step's log."""
+    bar = cast(UUID, artifacts.create_progress_artifact(0, "progress", "Stages done"))
+    done = count(1)
+
+    def advance() -> None:
+        artifacts.update_progress_artifact(bar, min(100 * next(done) // stages, 99))
+
+    listening = LISTENER.set(lambda line: get_run_logger().info(line))
+    try:
+        yield advance
+    finally:
+        LISTENER.reset(listening)
+    artifacts.update_progress_artifact(bar, 100)

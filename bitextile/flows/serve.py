@@ -1,0 +1,82 @@
+"""`serve`: a workspace's own Prefect server, with its dashboard and its schedules."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from ipaddress import ip_address
+from pathlib import Path
+
+from bitextile.errors import InputError
+from bitextile.flows import crashes, server
+from bitextile.pipeline.config import Schedule
+from bitextile.pipeline.workspace import Workspace
+from bitextile.storage.lock import exclusive
+
+PASSWORD = "PREFECT_SERVER_API_AUTH_STRING"
+_POLL_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Serving:
+    dashboard: str
+    schedule: Schedule
+
+
+def serve(folder: str | Path, host: str, port: int, ready: Callable[[Serving], None]) -> None:
+    """Serve until SIGINT or SIGTERM, which also cancel a run that is under way."""
+    workspace = Workspace(folder)
+    workspace.check()
+    root, password = workspace.root.resolve(), os.environ.get(PASSWORD) or None
+    if running := server.served(root):
+        raise InputError(f"{root} is already served, at {running.url.removesuffix('/api')}.")
+    with ExitStack() as stack:
+        listener = stack.enter_context(server.listening(host, port))
+        if not (password or ip_address(listener.getsockname()[0]).is_loopback):
+            raise InputError(
+                f"Whoever reaches the dashboard can run programs here, so on {host} it needs a "
+                f"password.\nSet {PASSWORD} to name:password."
+            )
+        dashboard = server.address(listener)
+        child = stack.enter_context(server.started(root, listener, password, dashboard=True))
+        from bitextile.flows.connection import using
+
+        stack.enter_context(using(child.ready()))
+        stack.enter_context(server.announced(root, child.server))
+        with suppress(InputError), exclusive(root):
+            crashes.mark_others(str(root))
+        schedule = workspace.config.schedule
+        asyncio.run(_run(root, schedule, child, lambda: ready(Serving(dashboard, schedule))))
+
+
+async def _run(
+    root: Path, schedule: Schedule, child: server.Child, ready: Callable[[], None]
+) -> None:
+    from prefect.runner import Runner
+    from prefect.schedules import Cron
+    from prefect.types.entrypoint import EntrypointType
+
+    from bitextile.flows.refresh import refresh
+
+    # One run at a time, so that schedules which coincide take turns.
+    runner = Runner("bitextile", _POLL_SECONDS, prefetch_seconds=_POLL_SECONDS, limit=1)
+    for flow in (refresh,):
+        cron = getattr(schedule, flow.name)
+        deployment = await flow.ato_deployment(
+            root.name.replace("%", "") or "workspace",
+            schedules=[Cron(cron, timezone=schedule.timezone)] if cron else [],
+            parameters={"workspace": str(root)},
+            entrypoint_type=EntrypointType.MODULE_PATH,
+        )
+        await runner.aadd_deployment(deployment)
+    signal.signal(signal.SIGINT, runner.handle_sigterm)
+    running = asyncio.create_task(runner.start())
+    while not (runner.started or running.done()):
+        await asyncio.sleep(0.05)
+    ready()
+    while not (await asyncio.wait([running], timeout=1))[0]:
+        if child.process.poll() is not None:
+            raise InputError(f"The Prefect server has stopped. Its log is {child.log}.")
+    await running

@@ -1,0 +1,1 @@
+"""Looking at and looking after what is published."""

@@ -1,0 +1,133 @@
+"""The story of one sentence or pair."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from pydantic import BaseModel
+
+from bitextile.errors import InputError
+from bitextile.pipeline.corpus import finding, unpaired
+from bitextile.pipeline.corpus.unpaired import Sentence
+from bitextile.pipeline.workspace import Workspace
+from bitextile.schemas.tables import SCORES
+from bitextile.storage.version import Version
+from bitextile.tasks.rules import RuleOptions
+from bitextile.tasks.score.decide import THRESHOLDS
+from bitextile.text.cleaning import clean
+from bitextile.text.keys import is_empty, key
+from bitextile.text.languages import language
+from bitextile.text.sentences import sentences
+
+_ID = re.compile(r"[0-9a-fA-F]{16}")
+MOST = 20
+
+
+class Score(BaseModel):
+    value: float
+    threshold: float | None
+    """None if this score does not decide the pair."""
+
+
+class Pair(BaseModel):
+    """A pair as the newest version that knows it has it."""
+
+    id: str
+    src: str
+    tgt: str
+    src_lang: str
+    tgt_lang: str
+    origin: str
+    source: str
+    version: str
+    split: str | None
+    """None if it was rejected."""
+    reasons: list[str]
+    scores: dict[str, Score]
+    versions: list[str] = []
+    """Those that publish it."""
+
+
+class Story(BaseModel):
+    query: str
+    latest: str | None
+    pairs: list[Pair]
+    sentences: list[Sentence]
+    """Its lines in monolingual text."""
+    holdouts: list[str]
+    traced: bool
+    """False if the cache has no record of sentences that are in no pair."""
+
+
+def explain(query: str, folder: str | Path = ".") -> Story:
+    """Tell where a sentence, or the pair with an id, came from and what became of it."""
+    workspace = Workspace(folder)
+    versions = [workspace.versions.open(name) for name in reversed(workspace.versions.names())]
+    if not versions:
+        workspace.versions.resolve()
+    by_id = _ID.fullmatch(query.strip())
+    keys = {int(by_id[0], 16)} if by_id else _keys(query, versions[0])
+    found: dict[str, list[dict[str, Any]]] = {}
+    pairs: dict[tuple[str, str], Pair] = {}
+    first_seen: dict[str, str] = {}
+    holders: dict[str, dict[str, None]] = {}
+    rejected: list[Sentence] = []
+    for version in versions:
+        for part in version.parts(*finding.SEARCHED):
+            if part.sha256 not in found:
+                rows = finding.rows_with(workspace.cache, version, part, keys, MOST)
+                found[part.sha256] = rows.to_dicts()
+            for row in found[part.sha256]:
+                if "id" not in row:
+                    rejected += [Sentence(**row)] if version is versions[0] else []
+                    continue
+                if first_seen.setdefault(row["id"], version.name) == version.name:
+                    pairs[row["id"], row["source"]] = _pair(row, version)
+                if part.split:
+                    holders.setdefault(row["id"], {})[version.name] = None
+    for pair in pairs.values():
+        pair.versions = list(reversed(holders.get(pair.id, {})))
+    if by_id:
+        keys = {k for p in pairs.values() for t in (p.src, p.tgt) for k in _keys(t, versions[0])}
+    traced = unpaired.look_up(workspace.cache, keys, MOST)
+    return Story(
+        query=query,
+        latest=workspace.versions.latest(),
+        pairs=list(pairs.values()),
+        sentences=[] if by_id else traced.sentences if traced else rejected,
+        holdouts=traced.holdouts if traced else [],
+        traced=bool(traced),
+    )
+
+
+def _keys(text: str, version: Version) -> set[int]:
+    """The keys of a text and of its sentences, as each of the languages would read it."""
+
+    def readings() -> Iterator[pl.Series]:
+        for lang in map(language, version.manifest.options["languages"]):
+            yield (whole := clean(pl.Series("text", [text]), lang))
+            yield whole.to_frame().select(sentences(pl.col("text"), lang).explode())["text"]
+
+    try:
+        keys = pl.concat(readings()).unique().to_frame().select(key(pl.col("text")))
+    except UnicodeError:
+        raise InputError("That text is not in UTF-8. Check the terminal's encoding.") from None
+    return set(keys.filter(~is_empty(pl.col("text")))["text"])
+
+
+def _pair(row: dict[str, Any], version: Version) -> Pair:
+    rules = RuleOptions.model_validate(version.manifest.options["rules"])
+    own = rules.of((language(row["src_lang"]), language(row["tgt_lang"])))
+    limits = {
+        s: getattr(own, name) for s, (reason, name) in THRESHOLDS.items() if reason not in own.off
+    }
+    if row["origin"] == "mined":
+        limits.pop("quality", None)
+    scores = {
+        name: Score(value=round(row[name], 4), threshold=limits.get(name))
+        for name in SCORES
+        if row[name] is not None
+    }
+    return Pair(**row, version=version.name, scores=scores)

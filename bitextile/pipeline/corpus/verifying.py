@@ -1,0 +1,155 @@
+"""Checking published versions against their manifests and their promises, from the files alone."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from bitextile.errors import InputError
+from bitextile.pipeline import reading
+from bitextile.pipeline.workspace import Workspace
+from bitextile.schemas.tables import PAIRS, SENTENCE_SPLITS, SENTENCES
+from bitextile.storage.version import (
+    DATA,
+    REJECTED,
+    REJECTED_SENTENCES,
+    SENTENCE_SPLITS_FILE,
+    SYNTHETIC,
+    Part,
+    Version,
+)
+from bitextile.tasks.split.members import published_members
+
+_SCHEMAS = {
+    **dict.fromkeys((DATA, SYNTHETIC, REJECTED), PAIRS),
+    REJECTED_SENTENCES: SENTENCES,
+    SENTENCE_SPLITS_FILE: SENTENCE_SPLITS,
+}
+
+
+@dataclass(frozen=True)
+class Problem:
+    version: str
+    check: str
+    """names, manifest, checksums, schemas, accounting or leaks."""
+    detail: str
+
+
+@dataclass(frozen=True)
+class Verified:
+    versions: list[str]
+    problems: list[Problem]
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+
+def verify(version: str | None = None, folder: str | Path = ".") -> Verified:
+    """Check one version of a workspace, or all of them."""
+    workspace = Workspace(folder)
+    stored = workspace.versions
+    names = [stored.resolve(version)] if version else stored.names()
+    pointers = {"LATEST": stored.latest(), **stored.tags()}
+    problems = [
+        Problem(name, "names", f"{pointer} names it, and it does not exist")
+        for pointer, name in pointers.items()
+        if name is not None and name not in stored.names()
+    ]
+    for name in names:
+        try:
+            problems += _problems(workspace, stored.open(name))
+        except InputError as error:
+            problems.append(Problem(name, "manifest", str(error)))
+    return Verified(names, problems)
+
+
+def _problems(workspace: Workspace, version: Version) -> list[Problem]:
+    problems = [Problem(version.name, "checksums", detail) for detail in _checksums(version)]
+    try:
+        problems += [Problem(version.name, "schemas", detail) for detail in _schemas(version)]
+        problems += [Problem(version.name, "accounting", detail) for detail in _accounting(version)]
+        problems += [
+            Problem(version.name, "leaks", detail) for detail in _leaks(workspace, version)
+        ]
+    except (OSError, pl.exceptions.PolarsError) as error:
+        if not problems:  # Otherwise they name the file that cannot be read.
+            problems.append(Problem(version.name, "schemas", str(error)))
+    return problems
+
+
+def _named(version: Version, part: Part) -> str:
+    return part.path.relative_to(version.folder).as_posix()
+
+
+def _checksums(version: Version) -> Iterator[str]:
+    parts, intact = version.parts("*"), set(version.intact())
+    for part in parts:
+        if part not in intact:
+            yield f"{_named(version, part)} {'has changed' if part.path.exists() else 'is missing'}"
+    for path in sorted(set(version.folder.rglob("*.parquet")) - {part.path for part in parts}):
+        yield f"{path.relative_to(version.folder).as_posix()} is not in the manifest"
+
+
+def _schemas(version: Version) -> Iterator[str]:
+    for pattern, schema in _SCHEMAS.items():
+        for part in version.parts(pattern):
+            if part.scan().collect_schema() != schema:
+                yield f"{_named(version, part)} has other columns than it should"
+
+
+def _accounting(version: Version) -> Iterator[str]:
+    manifest, stated, held = version.manifest, Counter[str](), Counter[str]()
+    for name, counts in (manifest.sentences | manifest.pairs).items():
+        if counts.read != counts.kept + counts.rejected:
+            yield f"{name}: {counts.read:,} rows were read, which is not the kept and the rejected"
+        stated[f"rejected/{name}"] = counts.rejected
+    for name, counts in manifest.pairs.items():
+        if counts.kept != sum(counts.sizes):
+            yield f"{name}: {counts.kept:,} pairs were kept, which is not the sum of its splits"
+        stated.update({f"data/{name}/{split}": count for split, count in counts.splits.items()})
+    for part in version.parts(DATA, REJECTED, REJECTED_SENTENCES):
+        place = "/".join(filter(None, (*part.path.parts[-3:-1], part.split)))
+        rows, unexplained = (
+            part.scan().select(pl.len(), (pl.col("reasons").list.len() == 0).sum()).collect().row(0)
+        )
+        held[place] += rows
+        if unexplained and not part.split:
+            yield f"{_named(version, part)} has {unexplained:,} rows with no reason"
+    for place in sorted(stated | held):
+        if stated[place] != held[place]:
+            yield f"{place} has {held[place]:,} rows, and the manifest says {stated[place]:,}"
+
+
+def _leaks(workspace: Workspace, version: Version) -> Iterator[str]:
+    """A leak is a whole sentence of one split that is also in, or inside, a pair of another."""
+    traits = version.manifest.options["language"]
+
+    def members(part: Part) -> pl.DataFrame:
+        return published_members(part.scan().with_row_index("row").collect(), traits)
+
+    held = {
+        split: pl.concat([_NO_MEMBERS, *map(members, version.parts(f"data/*/{split}-*"))])
+        for split in ("test", "dev")
+    }
+    published = {file.sha256 for file in version.manifest.inputs if file.role == "holdout"}
+    for found in workspace.holdouts if published else ():
+        if set(found.digests) <= published:
+            keys = reading.read_holdout(workspace.cache, found).columns("key")
+            held[found.names[0]] = keys.with_columns(loose=False)
+    for part in version.parts("data/*/train-*", "data/*/dev-*", SYNTHETIC):
+        own = members(part)
+        for name, theirs in {"test": held["test"]}.items() if part.split == "dev" else held.items():
+            shared = own.join(theirs, on="key").filter(~(pl.col("loose") & pl.col("loose_right")))
+            if len(shared):
+                first = part.scan().slice(shared["row"].sort()[0], 1).collect()["id"][0]
+                count = shared["row"].n_unique()
+                yield (
+                    f"{_named(version, part)} shares sentences with {name} in {count:,} of its "
+                    f"pairs, first {first}"
+                )
+
+
+_NO_MEMBERS = pl.Schema({"row": pl.UInt32(), "key": pl.UInt64(), "loose": pl.Boolean()}).to_frame()

@@ -1,0 +1,103 @@
+"""Which of a version's pairs go out, and which way round."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Literal
+
+import polars as pl
+from pydantic import Field
+
+from bitextile.errors import InputError
+from bitextile.options import Options
+from bitextile.schemas.tables import PAIRS
+from bitextile.storage.version import Version
+from bitextile.text.languages import LanguagePair, Traits, distinct, named_pair, pair_name
+
+Split = Literal["train", "dev", "test"]
+
+
+class Selection(Options):
+    """A pair goes out if it meets every option. One with several values is met by any."""
+
+    version: str | None = None
+    direction: tuple[str, ...] = ()
+    """Such as zh-bo, or bo-zh for the other way round. By default each pair as it is stored."""
+    split: tuple[Split, ...] = ()
+    origin: tuple[Literal["given", "mined"], ...] = ()
+    source: tuple[str, ...] = ()
+    """Files or globs, of which one must be a side's."""
+    domain: tuple[str, ...] = ()
+    licence: tuple[str, ...] = ()
+    """The licences that are allowed. A pair under two needs both, and one with none stays out."""
+    min_quality: float | None = Field(None, ge=0, le=1)
+    min_similarity: float | None = None
+    min_margin: float | None = None
+    min_coverage: float | None = Field(None, ge=0, le=1)
+    min_qe: float | None = None
+    """A pair without that score stays out."""
+
+    def wanted(self) -> pl.Expr:
+        def each(column: str, separator: str, test: pl.Expr) -> pl.Expr:
+            return pl.col(column).str.split(separator).list.eval(test)
+
+        item = pl.element()
+        globs = "|".join(_pattern(glob) for glob in self.source)
+        conditions = {
+            "origin": pl.col("origin").is_in(self.origin),
+            "source": each(
+                "source", " + ", item.str.contains(rf"^(?:{globs})(?::[^:]*)?$")
+            ).list.any(),
+            "domain": pl.col("domain").is_in(self.domain)
+            | each("domain", " + ", item.is_in(self.domain)).list.all(),
+            "licence": pl.col("licence").is_in(self.licence)
+            | each("licence", " AND ", item.is_in(self.licence)).list.all(),
+        }
+        scores = {
+            n.removeprefix("min_"): v for n, v in self if n.startswith("min_") and v is not None
+        }
+        return pl.all_horizontal(
+            pl.lit(True),
+            *(condition for name, condition in conditions.items() if getattr(self, name)),
+            *(pl.col(name) >= pl.lit(least, pl.Float32) for name, least in scores.items()),
+        )
+
+
+def _pattern(glob: str) -> str:
+    return pl.escape_regex(glob).replace(r"\*", ".*").replace(r"\?", ".")
+
+
+@dataclass(frozen=True)
+class Direction:
+    """One way round of a language pair in a version."""
+
+    version: Version
+    langs: LanguagePair
+
+    def pairs(self, split: str, wanted: pl.Expr | bool = True) -> Iterator[pl.DataFrame]:
+        """Its real pairs in one split, a file at a time."""
+        for turned, langs in enumerate((self.langs, self.langs[::-1])):
+            for part in self.version.parts(f"data/{pair_name(langs)}/{split}-*"):
+                pairs = part.scan().filter(wanted).collect()
+                yield turn(pairs) if turned else pairs
+
+
+def turn(pairs: pl.DataFrame) -> pl.DataFrame:
+    names = {"src": "tgt", "tgt": "src", "src_lang": "tgt_lang", "tgt_lang": "src_lang"}
+    return pairs.rename(names).select(PAIRS.names())
+
+
+def directions(version: Version, names: tuple[str, ...] = ()) -> list[Direction]:
+    options = version.manifest.options
+    traits = {code: Traits(**row) for code, row in options["language"].items()}
+    ways = list(permutations(distinct(options["languages"], traits), 2))
+    stored = [langs for langs in ways if pair_name(langs) in version.manifest.pairs]
+    found = []
+    for name in names:
+        if not (langs := named_pair(name, [*stored, *(langs[::-1] for langs in stored)])):
+            raise InputError(
+                f"{version.name} has no {name} pairs. It has {', '.join(version.manifest.pairs)}, "
+                "each of which can be named either way round."
+            )
+        found.append(langs)
+    return [Direction(version, langs) for langs in dict.fromkeys(found or stored)]

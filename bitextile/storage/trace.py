@@ -1,0 +1,60 @@
+"""What the last refresh left in the cache, for `explain`, `prune` and the next refresh."""
+
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel
+
+from bitextile.formats.atomic import write_text
+from bitextile.storage.cache import Cache, Shards
+from bitextile.text.hashing import digest
+
+_FILE = "last-refresh.json"
+
+
+class Mining(BaseModel):
+    """One direction's entries, by their paths in the cache."""
+
+    langs: tuple[str, str]
+    mined: str
+    threshold: float
+    searches: list[tuple[str, str, str]]
+    """A shard of each language, and their neighbours."""
+
+
+class Trace(BaseModel):
+    started: float
+    """When it first used the cache, by the file system's clock."""
+    fingerprint: str
+    """Stands for all that it depended on."""
+    sentences: dict[str, str]
+    holdouts: dict[str, str]
+    mining: list[Mining]
+
+    @classmethod
+    def read(cls, cache: Cache) -> Self | None:
+        try:
+            return cls.model_validate_json((cache.folder / _FILE).read_bytes())
+        except (OSError, ValueError):
+            return None
+
+    def write(self, cache: Cache) -> None:
+        write_text(cache.folder / _FILE, self.model_dump_json())
+
+
+def now(cache: Cache) -> float:
+    cache.folder.mkdir(exist_ok=True)
+    cache.folder.touch()
+    return cache.folder.stat().st_mtime
+
+
+def entry(shards: Shards) -> str:
+    (folder,) = shards.folders
+    return f"{folder.parent.name}/{folder.name}"
+
+
+def condition(cache: Cache, version: Path) -> str:
+    """Changes when anything writes to, or deletes, a file of the cache or of a version."""
+    files = [*cache.folder.glob("*/*/*"), *(f for f in version.rglob("*") if f.is_file())]
+    found = ((file.parts[-3:], file.stat()) for file in sorted(files))
+    return digest([(name, stat.st_size, stat.st_mtime_ns) for name, stat in found])

@@ -1,0 +1,122 @@
+"""One version's files: reading a published one, and writing the next."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import polars as pl
+
+from bitextile.schemas.manifest import Manifest
+from bitextile.schemas.tables import PAIRS, SENTENCES
+from bitextile.storage.card import card
+from bitextile.text.hashing import file_digest
+
+# Patterns for the files of each kind. The first * is a language pair's name, or a language's.
+DATA, SYNTHETIC = "data/*/*", "synthetic/*/*"
+REJECTED, REJECTED_SENTENCES = "rejected/*/pairs-*", "rejected/*/sentences-*"
+SENTENCE_SPLITS_FILE = "sentence-splits.parquet"
+REPORT = "report.html"
+
+_FILE_ROWS = 500_000
+
+
+@dataclass(frozen=True)
+class Part:
+    """One Parquet file of a version."""
+
+    path: Path
+    sha256: str
+
+    @property
+    def split(self) -> str | None:
+        """None if it holds rejected rows."""
+        kind = self.path.parts[-3]
+        return None if kind == "rejected" else self.path.name.partition("-")[0]
+
+    def scan(self) -> pl.LazyFrame:
+        return pl.scan_parquet(self.path, glob=False, hive_partitioning=False)
+
+    def rows(self) -> pl.LazyFrame:
+        """With their `split`."""
+        return self.scan().with_columns(split=pl.lit(self.split, pl.String))
+
+
+@dataclass(frozen=True)
+class Version:
+    folder: Path
+    manifest: Manifest
+
+    @property
+    def name(self) -> str:
+        return self.manifest.version
+
+    def parts(self, *patterns: str) -> list[Part]:
+        return [
+            Part(self.folder / name, sha256)
+            for name, sha256 in self.manifest.checksums.items()
+            if any(fnmatchcase(name, pattern) for pattern in patterns)
+        ]
+
+    def pairs(self, *patterns: str) -> pl.LazyFrame:
+        """The pairs in some files, each with its `split`."""
+        none = PAIRS.to_frame().lazy().with_columns(split=pl.lit(None, pl.String))
+        return pl.concat([none, *(part.rows() for part in self.parts(*patterns))])
+
+    def rejected_sentences(self) -> pl.LazyFrame:
+        parts = self.parts(REJECTED_SENTENCES)
+        return pl.concat([SENTENCES.to_frame().lazy(), *(part.scan() for part in parts)])
+
+    def intact(self, pattern: str = "*") -> Iterator[Part]:
+        """The files that still have their checksums."""
+        found = (part for part in self.parts(pattern) if part.path.is_file())
+        return (part for part in found if file_digest(part.path) == part.sha256)
+
+
+class Draft:
+    """A version that is being written."""
+
+    def __init__(self, name: str, folder: Path) -> None:
+        self.name, self.folder = name, folder
+        self._waiting: dict[str, pl.DataFrame] = {}
+        self._files: dict[str, int] = {}
+
+    def add(self, stem: str, rows: pl.DataFrame) -> None:
+        """Append rows to the files STEM-00000.parquet and on, which are cut at a fixed length."""
+        rows = pl.concat([self._waiting.get(stem, rows.clear()), rows])
+        while len(rows) >= _FILE_ROWS:
+            self._write(stem, rows.head(_FILE_ROWS))
+            rows = rows.slice(_FILE_ROWS)
+        self._waiting[stem] = rows
+
+    def flush(self) -> None:
+        for stem, rows in self._waiting.items():
+            if len(rows):
+                self._write(stem, rows)
+        self._waiting.clear()
+
+    def seal(self, sentence_splits: pl.DataFrame) -> dict[str, str]:
+        """Write the last file, and return the checksums of all."""
+        self.flush()
+        sentence_splits.rechunk().write_parquet(self.folder / SENTENCE_SPLITS_FILE)
+        files = sorted(self.folder.rglob("*.parquet"))
+        return {file.relative_to(self.folder).as_posix(): file_digest(file) for file in files}
+
+    def share(self, checksums: dict[str, str], earlier: list[Part]) -> None:
+        """Make each file that an earlier version has a hard link to that one."""
+        stored, link = {part.sha256: part.path for part in earlier}, self.folder / "link"
+        for name, sha256 in checksums.items():
+            if sha256 in stored:
+                with suppress(OSError):  # A file system without links keeps the copy.
+                    link.hardlink_to(stored[sha256])
+                    link.replace(self.folder / name)
+
+    def describe(self, manifest: Manifest, report: str) -> None:
+        (self.folder / "manifest.json").write_text(manifest.model_dump_json(indent=2), "utf-8")
+        (self.folder / "README.md").write_text(card(manifest), "utf-8")
+        (self.folder / REPORT).write_text(report, "utf-8")
+
+    def _write(self, stem: str, rows: pl.DataFrame) -> None:
+        index = self._files[stem] = self._files.get(stem, -1) + 1
+        rows.rechunk().write_parquet(self.folder / f"{stem}-{index:05}.parquet", mkdir=True)
