@@ -1,20 +1,28 @@
-# Deployments for a team's own Prefect server:
-#   BITEXTILE_WORKSPACE=/absolute/path prefect deploy --all
+# Deployments for a team's own Prefect server. docs/operations.md has the steps.
 name: bitextile
 
 # Workers run the installed package, so there is no code to pull.
 pull: []
 
-deployments:
-  - name: nightly
-    entrypoint: bitextile.flows.refresh.refresh
+definitions:
+  shared: &shared
     parameters:
       workspace: "{{ $BITEXTILE_WORKSPACE }}"
-    schedules:
-      - cron: "0 2 * * *"
-        timezone: UTC
     concurrency_limit:
       limit: 1
       collision_strategy: CANCEL_NEW
     work_pool:
       name: bitextile
+
+deployments:
+  - <<: *shared
+    name: nightly
+    entrypoint: bitextile.flows.refresh.refresh
+    schedules:
+      - cron: "0 2 * * *"
+        timezone: UTC
+
+  # This takes hours, so it runs when someone starts it or gives it a schedule.
+  - <<: *shared
+    name: rounds
+    entrypoint: bitextile.flows.backtranslate.backtranslate

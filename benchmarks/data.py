@@ -95,6 +95,10 @@ def write_lines(path: Path, texts: list[str]) -> Path:
     return path
 
 
+def multi30k(data: Path, split: str, code: str) -> list[str]:
+    return lines(data / "multi30k" / f"{split}.{code}")
+
+
 def ntrex(data: Path, code: str) -> list[str]:
     return lines(data / "ntrex" / f"{NTREX[code]}.txt")
 

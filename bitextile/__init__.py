@@ -6,14 +6,18 @@ from typing import TYPE_CHECKING
 from bitextile.errors import InputError
 
 if TYPE_CHECKING:
+    from bitextile.flows.launch import backtranslate as backtranslate
     from bitextile.flows.launch import refresh as refresh
     from bitextile.pipeline.api import align as align
     from bitextile.pipeline.api import calibrate as calibrate
     from bitextile.pipeline.api import embed as embed
+    from bitextile.pipeline.api import evaluate as evaluate
     from bitextile.pipeline.api import filter as filter
     from bitextile.pipeline.api import identify as identify
     from bitextile.pipeline.api import mine as mine
     from bitextile.pipeline.api import score as score
+    from bitextile.pipeline.api import train as train
+    from bitextile.pipeline.api import translate as translate
     from bitextile.pipeline.api import versions as versions
     from bitextile.pipeline.corpus.changes import diff as diff
     from bitextile.pipeline.corpus.explaining import explain as explain
@@ -26,8 +30,10 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that importing the package imports neither Prefect nor torch.
 _MODULES = {
-    "flows.launch": "refresh",
-    "pipeline.api": "align calibrate embed filter identify mine score versions",
+    "flows.launch": "backtranslate refresh",
+    "pipeline.api": (
+        "align calibrate embed evaluate filter identify mine score train translate versions"
+    ),
     "pipeline.corpus.changes": "diff",
     "pipeline.corpus.explaining": "explain",
     "pipeline.corpus.pruning": "prune",

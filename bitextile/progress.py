@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Self
 
 Advance = Callable[[int], None]
 
@@ -46,34 +47,49 @@ def scaled(advance: Advance, theirs: int, ours: int) -> Advance:
     return convert
 
 
+class Status:
+    """Where a long step stands: one line that a terminal rewrites, and a log repeats now and then."""
+
+    def __init__(self) -> None:
+        self.terminal, self.started = sys.stderr.isatty(), time.monotonic()
+        self._due = self._told = self.started + _QUIET_SECONDS
+
+    @property
+    def due(self) -> bool:
+        return time.monotonic() >= self._due
+
+    def show(self, label: str, status: str, bar: str = "") -> None:
+        if (now := time.monotonic()) < self._due:
+            return
+        if self.terminal:
+            print(f"\r\x1b[K{label} {bar}{status}", end="", file=sys.stderr, flush=True)
+        else:
+            print(f"{label}: {status}", file=sys.stderr, flush=True)
+        self._due = now + (_TERMINAL_SECONDS if self.terminal else _LOG_SECONDS)
+        if now >= self._told:
+            LISTENER.get()(f"{label}: {status}")
+            self._told = now + _LOG_SECONDS
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.terminal:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Advance]:
-    """Yield a function to call with each amount done: a bar on a terminal, lines in a log."""
-    terminal = sys.stderr.isatty()
-    started = time.monotonic()
-    due = told = started + _QUIET_SECONDS
+    """Yield a function to call with each amount done."""
     done = 0
 
     def advance(amount: int) -> None:
-        nonlocal done, due, told
+        nonlocal done
         done += amount
-        now = time.monotonic()
-        if now < due or not 0 < done < total:
-            return
-        share = done / total
-        status = f"{share:.0%}, {duration((now - started) * (1 - share) / share)} left"
-        if terminal:
+        if status.due and 0 < (share := done / max(total, 1)) < 1:
+            left = duration((time.monotonic() - status.started) * (1 - share) / share)
             bar = ("━" * round(share * _BAR_WIDTH)).ljust(_BAR_WIDTH, "·")
-            print(f"\r\x1b[K{label} {bar} {status}", end="", file=sys.stderr, flush=True)
-        else:
-            print(f"{label}: {status}", file=sys.stderr, flush=True)
-        due = now + (_TERMINAL_SECONDS if terminal else _LOG_SECONDS)
-        if now >= told:
-            LISTENER.get()(f"{label}: {status}")
-            told = now + _LOG_SECONDS
+            status.show(label, f"{share:.0%}, {left} left", f"{bar} ")
 
-    try:
+    with Status() as status:
         yield advance
-    finally:
-        if terminal:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 import support
+import toy
 from hypothesis import settings
 
 import bitextile
@@ -41,6 +42,15 @@ def example(refreshed_example, tmp_path):
 def plain(server, tmp_path):
     """A workspace of given pairs that no model scores, after one quick refresh."""
     return support.plain_workspace(tmp_path, refresh=True)
+
+
+@pytest.fixture(scope="session")
+def toy_model(tmp_path_factory):
+    """A translator from English to German, trained on the toy language."""
+    folder = tmp_path_factory.mktemp("toy") / "model"
+    options = {"epochs": 6, "average": 2, "batch_tokens": 200}
+    bitextile.train(toy.TRAIN[:600], ("en", "de"), dev=toy.DEV, output=folder, **options)
+    return folder
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from bitextile.cli import corpus, export, files, scores, text, workspace
+from bitextile.cli import corpus, export, files, scores, text, translation, workspace
 from bitextile.errors import InputError
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ for panel, module in (
     ("What is published", export),
     ("On files", files),
     ("Scores", scores),
+    ("Translators", translation),
     ("On text", text),
 ):
     for command in module.COMMANDS:

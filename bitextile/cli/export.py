@@ -43,7 +43,7 @@ def export(
         ),
     ] = None,
     origin: Annotated[
-        Several, Option(metavar="O", help="given or mined.", rich_help_panel=_WHICH)
+        Several, Option(metavar="O", help="given, mined or synthetic.", rich_help_panel=_WHICH)
     ] = None,
     source: Annotated[
         Several, Option(metavar="GLOB", help="A side's file.", rich_help_panel=_WHICH)
@@ -51,6 +51,13 @@ def export(
     domain: Annotated[Several, Option(metavar="D", rich_help_panel=_WHICH)] = None,
     licence: Annotated[
         Several, Option(metavar="ID", help="Each that is allowed.", rich_help_panel=_WHICH)
+    ] = None,
+    synthetic: Annotated[
+        float | None,
+        Option(metavar="RATIO", help="Add so many back-translations for each real pair."),
+    ] = None,
+    tag: Annotated[
+        str | None, Option(metavar="TEXT", help="Mark their sources, as with <BT>.")
     ] = None,
     min_quality: Least = None,
     min_similarity: Least = None,

@@ -1,6 +1,5 @@
 """Commands on a workspace."""
 
-import os
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +8,7 @@ from typer import Argument, Option
 
 import bitextile
 from bitextile.cli.arguments import Folder
-from bitextile.cli.printing import counted, table
+from bitextile.cli.printing import counted, print_section, table
 from bitextile.progress import duration, note
 
 if TYPE_CHECKING:
@@ -59,9 +58,23 @@ def refresh(
     ] = False,
 ) -> None:
     """Mine, check and split the sources, and publish what changed as a new version."""
+    _refreshed(bitextile.refresh(folder, accept=accept), folder)
+
+
+def backtranslate(folder: Folder = Path()) -> None:
+    """Train translators on each other's output while they improve, and publish the best round."""
+    from bitextile.pipeline.translation.summary import section
+
+    result = bitextile.backtranslate(folder)
+    for rounds in map(section, result.loops):
+        print_section(rounds)
+    _refreshed(result.refreshed, folder)
+
+
+def _refreshed(result: "Refreshed", folder: Path) -> None:
     from bitextile.pipeline.workspace import Workspace
 
-    result, workspace = bitextile.refresh(folder, accept=accept), Workspace(folder)
+    workspace = Workspace(folder)
     name, pinned = result.manifest.version, workspace.versions.pinned()
     for lang in workspace.unreadable:
         note(f"{lang} is not mined: the encoder cannot read its script.")
@@ -100,7 +113,11 @@ def serve(
 
 def _summarise(result: "Refreshed") -> None:
     manifest = result.manifest
-    place = os.path.relpath(result.folder)
+    place = (
+        result.folder.relative_to(Path.cwd())
+        if result.folder.is_relative_to(Path.cwd())
+        else result.folder
+    )
     print(f"Published {manifest.version}: {counted(manifest.total.kept, 'pair')} in {place}\n")
     if manifest.sentences:
         table(
@@ -112,10 +129,13 @@ def _summarise(result: "Refreshed") -> None:
         ("Pair", "Train", "Dev", "Test", "Expected precision", "Rejected", "Why"),
         ((name, *c.sizes, c.precision, c.rejected, c.why) for name, c in manifest.pairs.items()),
     )
+    for name, c in manifest.synthetic.items():
+        rejected = f" Rejected {c.rejected:,}: {c.why}." * bool(c.rejected)
+        print(f"\nApart from those, {counted(c.kept, 'back-translation')} for {name}.{rejected}")
     for pair in result.samples(_SAMPLES).iter_rows(named=True):
         print(f"\n{pair['origin']}, from {pair['source']}")
         print(f"  {pair['src_lang']}  {pair['src']}\n  {pair['tgt_lang']}  {pair['tgt']}")
     print(f"\nThe whole story is in {Path(place, 'report.html')}")
 
 
-COMMANDS = (init, plan, refresh, serve)
+COMMANDS = (init, plan, refresh, backtranslate, serve)

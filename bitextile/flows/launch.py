@@ -13,6 +13,7 @@ from bitextile.progress import note
 from bitextile.storage.lock import exclusive
 
 if TYPE_CHECKING:
+    from bitextile.flows.backtranslate import Backtranslated
     from bitextile.pipeline.publishing import Refreshed
 
 
@@ -22,6 +23,14 @@ def refresh(folder: str | Path = ".", *, accept: bool = False) -> "Refreshed":
         from bitextile.flows.refresh import refresh
 
         return refresh(workspace, accept)
+
+
+def backtranslate(folder: str | Path = ".") -> "Backtranslated":
+    """Run rounds of back-translation on a workspace, and publish the best."""
+    with _by_hand(folder) as workspace:
+        from bitextile.flows.backtranslate import backtranslate
+
+        return backtranslate(workspace)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from bitextile.flows.steps import running
 from bitextile.pipeline import gates, publishing, splitting, tracing
 from bitextile.pipeline import refresh as steps
 from bitextile.pipeline.publishing import Refreshed
+from bitextile.pipeline.translation.synthetic import check_synthetic
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -22,7 +23,7 @@ def refresh(workspace: str, accept: bool = False) -> Refreshed:
 
     With `accept`, publish what the gates would stop.
     """
-    with running(workspace, stages=14) as run:
+    with running(workspace, stages=15) as run:
         space, start = run.workspace, run.once(tracing.look_for_changes)
         if start.unchanged:
             return dashboard.refreshed(start.unchanged)
@@ -41,7 +42,9 @@ def refresh(workspace: str, accept: bool = False) -> Refreshed:
         )
         checked = run.each(steps.check, space.pairs, lambda p: [given.get(p, []), accepted.get(p)])
         splits = run.once(splitting.split, checked, holdouts)
-        result = run.once(publishing.publish, texts, mined, checked, splits, passed)
+        real = texts, checked, holdouts, splits
+        synthetic = run.each(check_synthetic, space.synthetic, lambda way: real)
+        result = run.once(publishing.publish, texts, mined, checked, splits, synthetic, passed)
         run.once(tracing.index, result, start, texts, holdouts, searches, mined)
         return dashboard.refreshed(result)
 

@@ -58,11 +58,12 @@ async def _run(
     from prefect.schedules import Cron
     from prefect.types.entrypoint import EntrypointType
 
+    from bitextile.flows.backtranslate import backtranslate
     from bitextile.flows.refresh import refresh
 
     # One run at a time, so that schedules which coincide take turns.
     runner = Runner("bitextile", _POLL_SECONDS, prefetch_seconds=_POLL_SECONDS, limit=1)
-    for flow in (refresh,):
+    for flow in (refresh, backtranslate):
         cron = getattr(schedule, flow.name)
         deployment = await flow.ato_deployment(
             root.name.replace("%", "") or "workspace",

@@ -50,6 +50,11 @@ def settings_in(file: Path) -> Any:
     return json.loads(file.read_text("utf-8")) if file.exists() else {}
 
 
+def user_cache(kind: str) -> Path:
+    """Where files that are made from a model, or fetched for one, are kept between runs."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "bitextile", kind)
+
+
 def missing(folder: Path) -> list[str]:
     return [file for file in _NEEDED if not (folder / file).exists()]
 

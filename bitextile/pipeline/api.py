@@ -1,21 +1,29 @@
 """The Python API on files and frames. Other keyword options are those of bitextile.toml."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from bitextile.models.translate import Decoding
+from bitextile.pipeline.config import validated
 from bitextile.pipeline.files import aligning, judging
 from bitextile.pipeline.files import pairs as on_pairs
 from bitextile.pipeline.files import texts as on_texts
 from bitextile.pipeline.files.job import Pairs, Texts, job
 from bitextile.pipeline.workspace import Workspace
 from bitextile.schemas.manifest import Manifest
-from bitextile.schemas.tables import PAIRS, PASSED, conform
+from bitextile.schemas.tables import PAIRS, PASSED, TRANSLATIONS, conform
 from bitextile.tasks.score.calibrate import Calibrated
+from bitextile.training.presets import TrainingOptions
+
+if TYPE_CHECKING:
+    from bitextile.pipeline.translation.training import Trained
+    from bitextile.tasks.metrics import Metric
 
 
 class Filtered(NamedTuple):
@@ -81,6 +89,67 @@ def calibrate(
     """Fit `quality` to pairs with a verdict of good or bad, by default in the third column."""
     with job(options) as work:
         return judging.calibrate(work, verdicts, langs, column)
+
+
+def train(
+    pairs: Pairs,
+    langs: Sequence[str],
+    *,
+    dev: Pairs,
+    output: str | Path,
+    init: str | Path | None = None,
+    word_vectors: Sequence[Texts] = (),
+    **options: Any,
+) -> "Trained":
+    """Train a translator into a new folder. The options are those of [backtranslate.training]."""
+    from bitextile.pipeline.files import translating
+
+    own = {name: options.pop(name) for name in options.keys() & TrainingOptions.model_fields}
+    with job(options) as work:
+        parent = str(init) if init else None
+        return translating.train(work, pairs, dev, langs, Path(output), parent, word_vectors, own)
+
+
+def translate(
+    model: str | Path | Sequence[str],
+    texts: Texts,
+    langs: Sequence[str] | None = None,
+    **options: Any,
+) -> pl.DataFrame:
+    """Translate with a model, or with a command's arguments. The options are those of decoding.
+
+    Each translation has a row: its `line` from 1, `text`, `score`, `tokens` and `token_scores`.
+    """
+    from bitextile.pipeline.files import translating
+
+    own = {name: options.pop(name) for name in options.keys() & Decoding.model_fields}
+    named, decoding = (
+        str(model) if isinstance(model, Path) else model,
+        validated(Decoding, own, "options"),
+    )
+    with job(options) as work:
+        found = chain.from_iterable(translating.translate(work, named, texts, langs, decoding))
+        rows = [
+            (n, h.text, h.score, list(h.tokens), list(h.token_scores))
+            for n, own in enumerate(found, 1)
+            for h in own
+        ]
+    return pl.DataFrame(rows, TRANSLATIONS, orient="row")
+
+
+def evaluate(
+    hypotheses: Texts,
+    references: Texts,
+    lang: str,
+    *,
+    baseline: Texts | None = None,
+    **options: Any,
+) -> dict[str, "Metric"]:
+    """BLEU, chrF, TER and NIST, and how likely their differences from a baseline are by chance."""
+    from bitextile.pipeline.files import translating
+
+    with job(options) as work:
+        return translating.evaluate(work, hypotheses, references, lang, baseline)
 
 
 def versions(folder: str | Path = ".") -> list[Manifest]:

@@ -15,6 +15,7 @@ from bitextile.formats.rows import ReadOptions
 from bitextile.models.encoder import LABSE
 from bitextile.models.identify import IdentifyOptions
 from bitextile.options import Options
+from bitextile.pipeline.translation.options import BacktranslationOptions
 from bitextile.tasks.mine.decide import MiningOptions
 from bitextile.tasks.mine.plan import PlanOptions
 from bitextile.tasks.rules import RuleOptions
@@ -92,9 +93,10 @@ class Schedule(Options):
     """When `serve` starts each flow, as a cron expression."""
 
     refresh: str | None = None
+    backtranslate: str | None = None
     timezone: str = "UTC"
 
-    @field_validator("refresh")
+    @field_validator("refresh", "backtranslate")
     @classmethod
     def _is_cron(cls, cron: str) -> str:
         try:
@@ -123,6 +125,7 @@ class Config(Settings):
     ray: RayOptions = RayOptions()
     plan: PlanOptions = PlanOptions()
     splits: SplitOptions = SplitOptions()
+    backtranslate: BacktranslationOptions = BacktranslationOptions()
     gates: GateOptions = GateOptions()
     schedule: Schedule = Schedule()
 

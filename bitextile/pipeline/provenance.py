@@ -37,6 +37,7 @@ def fingerprint(workspace: Workspace) -> str:
             list(inputs(workspace)),
             [tools.rules.key(langs) for langs in workspace.pairs],
             sorted(map(encoder.revision, encoders)),
+            [checksum(file) for file in workspace.synthetic.values()],
             scorer.calibration,
             scorer.estimator and locate(scorer.estimator).revision,
         ]

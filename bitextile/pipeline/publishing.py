@@ -49,6 +49,7 @@ def publish(
     mined: Mapping[LanguagePair, Shards],
     checked: Checked,
     splits: Shards,
+    synthetic: Checked,
     accepted: list[str] | None,
 ) -> Refreshed:
     """Write the next version, unless it would hold the same files as the newest.
@@ -57,7 +58,7 @@ def publish(
     """
     versions, previous, sections = workspace.versions, workspace.versions.newest(), []
     with suppress(_UnchangedError), versions.draft() as draft:
-        manifest = _written(workspace, draft, sentences, checked, splits)
+        manifest = _written(workspace, draft, sentences, checked, splits, synthetic)
         sound = list(previous.intact()) if previous else []
         whole = previous if previous and len(sound) == len(previous.manifest.checksums) else None
         if whole and whole.manifest.checksums == manifest.checksums and not accepted:
@@ -81,6 +82,7 @@ def _written(
     sentences: Mapping[Language, Shards],
     checked: Checked,
     splits: Shards,
+    synthetic: Checked,
 ) -> Manifest:
     assigned, sentence_splits = splits
     pairs = {}
@@ -98,6 +100,9 @@ def _written(
         options=workspace.config.of_corpus(),
         sentences={str(lang): _write_sentences(draft, lang, s) for lang, s in sentences.items()},
         pairs=pairs,
+        synthetic={
+            pair_name(k): _write_synthetic(draft, pair_name(k), s) for k, s in synthetic.items()
+        },
         checksums=draft.seal(sentence_splits),
     )
 
@@ -110,6 +115,16 @@ def _write_pairs(draft: Draft, name: str, frames: Iterable[pl.DataFrame]) -> Cou
             stem = f"data/{name}/{part}" if part else f"rejected/{name}/pairs"
             draft.add(stem, conform(group, PAIRS))
         counts += Counts.of(pairs, pl.col("split").is_not_null())
+    draft.flush()
+    return counts
+
+
+def _write_synthetic(draft: Draft, name: str, frames: Iterable[pl.DataFrame]) -> Counts:
+    counts = Counts()
+    for rows in frames:
+        draft.add(f"synthetic/{name}/train", conform(rows.filter(PASSED), PAIRS))
+        draft.add(f"rejected/{name}/synthetic", conform(rows.filter(~PASSED), PAIRS))
+        counts += Counts.of(rows, PASSED)
     draft.flush()
     return counts
 

@@ -16,6 +16,7 @@ from bitextile.pipeline.config import FILE, BitextSource, Config, Source, read_t
 from bitextile.pipeline.inputs import OWN, Input, matches, would_match
 from bitextile.pipeline.tools import Tools
 from bitextile.storage.cache import Cache
+from bitextile.storage.rounds import Rounds
 from bitextile.storage.versions import Versions
 from bitextile.tasks.mine.plan import Direction, plan
 from bitextile.text.languages import (
@@ -25,6 +26,7 @@ from bitextile.text.languages import (
     canonical,
     distinct,
     language,
+    named_pair,
 )
 from bitextile.text.words import word_counts
 
@@ -42,6 +44,7 @@ class Workspace:
             )
         self.versions = Versions(self.root / "corpus")
         self.cache = Cache(self.root / "cache")
+        self.rounds = Rounds(self.root / "rounds")
 
     @cached_property
     def config(self) -> Config:
@@ -141,6 +144,16 @@ class Workspace:
             for direction in self.directions
         }
         return {direction.langs: own for direction, own in legs.items() if own or direction.why}
+
+    @property
+    def synthetic(self) -> dict[LanguagePair, Path]:
+        """The back-translations that a refresh publishes, by the direction that they train."""
+        ways = [way for langs in self.pairs for way in (langs, langs[::-1])]
+        found = (
+            (named_pair("-".join(codes), ways), file)
+            for codes, file in self.rounds.adopted().items()
+        )
+        return {way: file for way, file in found if way}
 
     def __getstate__(self) -> dict[str, object]:
         """What goes to a worker, which has its own tools."""

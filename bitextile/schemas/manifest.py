@@ -103,12 +103,20 @@ class Manifest(BaseModel):
     options: dict[str, Any]
     sentences: dict[str, Counts]
     pairs: dict[str, Counts]
+    synthetic: dict[str, Counts] = {}
+    """Back-translations by direction. No other count includes them."""
     checksums: dict[str, str]
     """The SHA-256 of each Parquet file, by its path in the version."""
     accepted: list[str] = []
     """What the gates objected to, and the user let pass."""
 
+    def counts(self) -> dict[str, Counts]:
+        """All of them, under names for people."""
+        return (
+            self.sentences | self.pairs | {f"{k} synthetic": v for k, v in self.synthetic.items()}
+        )
+
     @property
     def total(self) -> Counts:
-        """The pairs of all language pairs."""
+        """The real pairs of all language pairs."""
         return sum(self.pairs.values(), Counts())

@@ -41,6 +41,16 @@ DRAFT_PAIRS = pl.Schema(
 # The split of every sentence that any version has held, by its key.
 SENTENCE_SPLITS = pl.Schema({"key": pl.UInt64(), "split": pl.String()})
 
+TRANSLATIONS = pl.Schema(
+    {
+        "line": pl.UInt32(),
+        "text": pl.String(),
+        "score": pl.Float32(),
+        "tokens": pl.List(pl.String),
+        "token_scores": pl.List(pl.Float32),
+    }
+)
+
 # A trusted pair is kept in spite of any reason but these.
 _FATAL = ("malformed", "empty", "duplicate", "holdout", "leak")
 

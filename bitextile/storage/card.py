@@ -56,12 +56,20 @@ wrong. No sentence of dev, test or a holdout is in the training data of any lang
 `rejected/` holds the rows that were left out, with their `reasons`, `manifest.json` holds the
 options, models and checksums, and `report.html` explains the rest.
 
-{_scores(manifest)}## Sources
+{_synthetic(manifest)}{_scores(manifest)}## Sources
 
 Each pair names its files and lines in `source`, and their declared `licence`.
 
 {sources}
 """
+
+
+def _synthetic(manifest: Manifest) -> str:
+    sizes = ", ".join(f"{own.kept:,} for {name}" for name, own in manifest.synthetic.items())
+    return bool(sizes) * (
+        f"## Back-translations\n\n`synthetic/` holds {sizes}. Their `src` is a machine's, so train "
+        "on them only in that direction.\n\n"
+    )
 
 
 def _scores(manifest: Manifest) -> str:

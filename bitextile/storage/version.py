@@ -16,6 +16,7 @@ from bitextile.text.hashing import file_digest
 # Patterns for the files of each kind. The first * is a language pair's name, or a language's.
 DATA, SYNTHETIC = "data/*/*", "synthetic/*/*"
 REJECTED, REJECTED_SENTENCES = "rejected/*/pairs-*", "rejected/*/sentences-*"
+REJECTED_SYNTHETIC = "rejected/*/synthetic-*"
 SENTENCE_SPLITS_FILE = "sentence-splits.parquet"
 REPORT = "report.html"
 

@@ -24,7 +24,7 @@ _SPACED_ENDS = (
 _COMPACT = 0.6
 _SLACK = 15  # Added to both lengths, since their ratio means little for short texts.
 # Codes that name the same written language as another.
-_ALIASES = {"nb": "no", "mvf": "mn-Mong", "zh-yue": "yue"}
+_ALIASES = {"nb": "no", "mvf": "mn-Mong", "zh-yue": "yue", "kor_hang": "ko"}
 
 
 class Traits(Options):
@@ -63,6 +63,8 @@ class Traits(Options):
     """Invisible characters that have a meaning in this language and not in most."""
     replacements: dict[str, str] = {}
     """Legacy characters, and what cleaning writes for each."""
+    bleu: Literal["13a", "intl", "char", "zh", "ja-mecab", "ko-mecab", "syllables"] = "13a"
+    """How metrics divide it: one of sacreBLEU's tokenisers, or into Tibetan syllables."""
     direction: Literal["ltr", "rtl", "vertical"] = "ltr"
     group: str = ""
     """The related languages that it is mined with."""

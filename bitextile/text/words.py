@@ -152,11 +152,18 @@ def word_counts(texts: pl.Series, lang: Language) -> pl.Series:
 
 
 def plain_words(texts: pl.Series, lang: Language) -> pl.Series:
-    """Each text's words in lower case, without punctuation and without a segmenter's help.
-
-    Where a language needs one, these are its syllables or letters.
-    """
-    tibetan = lang.words == "syllables"
-    pattern = _SYLLABLE if tibetan else _WORD if lang.spaced or lang.words in _HAN else r"\w\p{M}*"
-    found = texts.str.to_lowercase().str.replace_all("[་༌]", " ").str.extract_all(pattern)
+    """Each text's words in lower case, without punctuation and without a segmenter's help."""
+    found = texts.str.to_lowercase().str.replace_all("[་༌]", " ").str.extract_all(_plain(lang))
     return found.list.filter(pl.element().str.contains(r"[\p{L}\p{N}]"))
+
+
+def stretches(texts: pl.Series, lang: Language) -> pl.Series:
+    """Each text's words and marks, with the space after each, so that they join back into it."""
+    return texts.str.extract_all(f"(?:{_plain(lang)}) ?")
+
+
+def _plain(lang: Language) -> str:
+    """Where words need a segmenter, letters stand in for them."""
+    if lang.words == "syllables":
+        return _SYLLABLE
+    return _WORD if lang.spaced or lang.words in _HAN else r"[^ ]\p{M}*"

@@ -1,7 +1,7 @@
 """The training loop that every objective shares."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import torch
@@ -11,6 +11,7 @@ from bitextile.options import Options
 from bitextile.progress import progress
 
 Example = TypeVar("Example")
+Batch = TypeVar("Batch")
 
 _WARM_UP = 0.1
 _SORTED_BATCHES = 16
@@ -23,6 +24,27 @@ class LoopOptions(Options):
     seed: int = 0
 
 
+def descend(
+    optimisers: Sequence[torch.optim.Optimizer],
+    batches: Iterable[Batch],
+    loss: Callable[[Batch], torch.Tensor],
+    rate: Callable[[int], float],
+    start: int = 0,
+) -> Iterator[int]:
+    """Take a step for each batch, at a share of the full rate, and yield the steps taken so far."""
+    groups = [group for optimiser in optimisers for group in optimiser.param_groups]
+    parameters = [parameter for group in groups for parameter in group["params"]]
+    for step, batch in enumerate(batches, start):
+        loss(batch).backward()
+        torch.nn.utils.clip_grad_norm_(parameters, 1.0)
+        for group in groups:
+            group["lr"] = group.setdefault("initial_lr", group["lr"]) * rate(step)
+        for optimiser in optimisers:
+            optimiser.step()
+            optimiser.zero_grad()
+        yield step + 1
+
+
 def train(
     model: torch.nn.Module,
     examples: Sequence[Example],
@@ -31,7 +53,7 @@ def train(
     options: LoopOptions,
     label: str,
 ) -> None:
-    """Minimise a loss with AdamW, at a rate that rises and then falls to nothing."""
+    """Fine-tune for some epochs with AdamW, at a rate that rises and then falls to nothing."""
     draw = random.Random(options.seed)
     batches = [
         b for _ in range(options.epochs) for b in _epoch(examples, length, options.batch_size, draw)
@@ -39,20 +61,13 @@ def train(
     parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(parameters, options.learning_rate, fused=True)
     steps = len(batches)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser,
-        lambda step: min(
-            (step + 1) / (_WARM_UP * steps + 1), (steps - step) / steps / (1 - _WARM_UP)
-        ),
-    )
+
+    def rate(step: int) -> float:
+        return min((step + 1) / (_WARM_UP * steps + 1), (steps - step) / steps / (1 - _WARM_UP))
+
     model.train()
     with progress(label, steps) as advance:
-        for batch in batches:
-            loss(batch).backward()
-            torch.nn.utils.clip_grad_norm_(parameters, 1.0)
-            optimiser.step()
-            optimiser.zero_grad()
-            schedule.step()
+        for _step in descend([optimiser], batches, loss, rate):
             advance(1)
     model.eval()
 

@@ -7,6 +7,7 @@ from urllib.request import urlopen
 from uuid import uuid4
 
 from bitextile.errors import InputError
+from bitextile.models.hub import user_cache
 from bitextile.models.laser.names import LASER, files_of, is_checkpoint
 from bitextile.progress import progress
 
@@ -25,9 +26,7 @@ def locate(name: str) -> list[Path]:
     folder, needed = Path(name).parent, files_of(Path(name).name)
     published = folder == Path(LASER) and not any(folder.glob("laser*.pt"))
     if published:
-        folder = Path(
-            os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "bitextile", LASER
-        )
+        folder = user_cache(LASER)
     missing = [file for file in needed if not (folder / file).is_file()]
     if missing and not published:
         raise InputError(

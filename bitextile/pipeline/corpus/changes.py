@@ -16,7 +16,7 @@ _ID = pl.col("id").str.to_integer(base=16, dtype=pl.UInt64)
 _FROM_OTHERS = ("duplicate", "near_duplicate", "holdout", "leak", "over_budget")
 _FROM_SCORES, _ON_SCORES = zip(*THRESHOLDS.values(), strict=True)
 _ON_MINING = ("mining.", "plan.", "search.", "language", "identify.", "rules.")
-_OPERATIONAL = ("runner", "ray.", "gates.")
+_OPERATIONAL = ("runner", "ray.", "gates.", "backtranslate.")
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,18 @@ from pathlib import Path
 import polars as pl
 
 from bitextile.storage.cache import Cache, Shards
-from bitextile.storage.version import DATA, REJECTED, REJECTED_SENTENCES, SYNTHETIC, Part, Version
+from bitextile.storage.version import (
+    DATA,
+    REJECTED,
+    REJECTED_SENTENCES,
+    REJECTED_SYNTHETIC,
+    SYNTHETIC,
+    Part,
+    Version,
+)
 from bitextile.tasks.split.members import published_members
 
-SEARCHED = DATA, SYNTHETIC, REJECTED, REJECTED_SENTENCES
+SEARCHED = DATA, SYNTHETIC, REJECTED, REJECTED_SYNTHETIC, REJECTED_SENTENCES
 
 _STEP = "index", 1
 _BUCKETS = 16

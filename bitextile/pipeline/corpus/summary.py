@@ -100,7 +100,7 @@ def _change(old: Version | None, new: Version) -> Section:
 def _reasons(manifest: Manifest) -> Section:
     rows = [
         (name, counts.read, counts.kept, counts.rejected, counts.why)
-        for name, counts in (manifest.sentences | manifest.pairs).items()
+        for name, counts in manifest.counts().items()
     ]
     return Section(
         "Reasons",

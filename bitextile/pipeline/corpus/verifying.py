@@ -15,6 +15,7 @@ from bitextile.storage.version import (
     DATA,
     REJECTED,
     REJECTED_SENTENCES,
+    REJECTED_SYNTHETIC,
     SENTENCE_SPLITS_FILE,
     SYNTHETIC,
     Part,
@@ -23,7 +24,7 @@ from bitextile.storage.version import (
 from bitextile.tasks.split.members import published_members
 
 _SCHEMAS = {
-    **dict.fromkeys((DATA, SYNTHETIC, REJECTED), PAIRS),
+    **dict.fromkeys((DATA, SYNTHETIC, REJECTED, REJECTED_SYNTHETIC), PAIRS),
     REJECTED_SENTENCES: SENTENCES,
     SENTENCE_SPLITS_FILE: SENTENCE_SPLITS,
 }
@@ -102,15 +103,20 @@ def _schemas(version: Version) -> Iterator[str]:
 
 def _accounting(version: Version) -> Iterator[str]:
     manifest, stated, held = version.manifest, Counter[str](), Counter[str]()
-    for name, counts in (manifest.sentences | manifest.pairs).items():
+    for name, counts in (
+        *manifest.sentences.items(),
+        *manifest.pairs.items(),
+        *manifest.synthetic.items(),
+    ):
         if counts.read != counts.kept + counts.rejected:
             yield f"{name}: {counts.read:,} rows were read, which is not the kept and the rejected"
-        stated[f"rejected/{name}"] = counts.rejected
+        stated[f"rejected/{name}"] += counts.rejected
     for name, counts in manifest.pairs.items():
         if counts.kept != sum(counts.sizes):
             yield f"{name}: {counts.kept:,} pairs were kept, which is not the sum of its splits"
         stated.update({f"data/{name}/{split}": count for split, count in counts.splits.items()})
-    for part in version.parts(DATA, REJECTED, REJECTED_SENTENCES):
+    stated.update({f"synthetic/{name}/train": own.kept for name, own in manifest.synthetic.items()})
+    for part in version.parts("*/*/*"):
         place = "/".join(filter(None, (*part.path.parts[-3:-1], part.split)))
         rows, unexplained = (
             part.scan().select(pl.len(), (pl.col("reasons").list.len() == 0).sum()).collect().row(0)

@@ -11,7 +11,7 @@ from pydantic import Field
 from bitextile.errors import InputError
 from bitextile.options import Options
 from bitextile.schemas.tables import PAIRS
-from bitextile.storage.version import Version
+from bitextile.storage.version import Part, Version
 from bitextile.text.languages import LanguagePair, Traits, distinct, named_pair, pair_name
 
 Split = Literal["train", "dev", "test"]
@@ -24,7 +24,8 @@ class Selection(Options):
     direction: tuple[str, ...] = ()
     """Such as zh-bo, or bo-zh for the other way round. By default each pair as it is stored."""
     split: tuple[Split, ...] = ()
-    origin: tuple[Literal["given", "mined"], ...] = ()
+    origin: tuple[Literal["given", "mined", "synthetic"], ...] = ()
+    """By default every real one."""
     source: tuple[str, ...] = ()
     """Files or globs, of which one must be a side's."""
     domain: tuple[str, ...] = ()
@@ -36,6 +37,48 @@ class Selection(Options):
     min_coverage: float | None = Field(None, ge=0, le=1)
     min_qe: float | None = None
     """A pair without that score stays out."""
+    synthetic: float | None = Field(None, gt=0)
+    """Add up to this many back-translations to the training split, for each real pair."""
+    tag: str | None = Field(None, pattern=r"^\S+$")
+    """What is put before the source of each back-translation."""
+
+    @property
+    def mixes(self) -> bool:
+        return bool(self.synthetic) or "synthetic" in self.origin
+
+    def rows(self, way: "Direction", split: str) -> Iterator[pl.DataFrame]:
+        """One direction's selected pairs in a split: the real ones, then any back-translations."""
+        real = 0
+        for pairs in way.pairs(split, self.wanted()):
+            real += len(pairs)
+            yield pairs
+        if split != "train" or not self.mixes:
+            return
+        parts, wanted = way.synthetic(), self.model_copy(update={"origin": ()}).wanted()
+        if self.synthetic and parts:
+            # Ids are hashes, so the least of them are a fair sample, and the same one each time.
+            ids = pl.concat(part.scan().filter(wanted).select("id") for part in parts).collect()[
+                "id"
+            ]
+            wanted &= pl.col("id").is_in(ids.bottom_k(round(self.synthetic * real)).implode())
+        tagged = pl.lit(f"{self.tag} " if self.tag else "") + pl.col("src")
+        for part in parts:
+            yield part.scan().filter(wanted).with_columns(src=tagged).collect()
+
+    def directions(self, version: Version) -> list["Direction"]:
+        ways = directions(version, self.direction)
+        if self.tag and not self.mixes:
+            raise InputError("A tag marks back-translations. Mix some in, as with: --synthetic 1")
+        if not self.mixes:
+            return ways
+        if not self.direction:
+            ways = directions(version, (*version.manifest.pairs, *version.manifest.synthetic))
+        if not any(way.synthetic() for way in ways):
+            held = ", ".join(version.manifest.synthetic) or "none"
+            raise InputError(
+                f"{version.name} has no back-translations to add. Directions with some: {held}."
+            )
+        return ways
 
     def wanted(self) -> pl.Expr:
         def each(column: str, separator: str, test: pl.Expr) -> pl.Expr:
@@ -80,6 +123,10 @@ class Direction:
             for part in self.version.parts(f"data/{pair_name(langs)}/{split}-*"):
                 pairs = part.scan().filter(wanted).collect()
                 yield turn(pairs) if turned else pairs
+
+    def synthetic(self) -> list[Part]:
+        """Never the other way round, which would make a machine's text the target."""
+        return self.version.parts(f"synthetic/{pair_name(self.langs)}/*")
 
 
 def turn(pairs: pl.DataFrame) -> pl.DataFrame:

@@ -16,7 +16,7 @@ from bitextile.formats import destination
 from bitextile.formats.lines import write_lines
 from bitextile.formats.rows import Write
 from bitextile.pipeline.config import validated
-from bitextile.pipeline.export.selection import Direction, Selection, directions
+from bitextile.pipeline.export.selection import Direction, Selection
 from bitextile.pipeline.workspace import Workspace
 from bitextile.schemas.tables import PAIRS, SPLITS
 from bitextile.text.languages import pair_name
@@ -40,7 +40,7 @@ class Exported:
 def pairs(folder: str | Path = ".", **options: Any) -> pl.DataFrame:
     """The pairs that an export with these options would hold, by default of the training split."""
     chosen = validated(Selection, _listed(options), "options")
-    ways = directions(Workspace(folder).versions.open(chosen.version), chosen.direction)
+    ways = chosen.directions(Workspace(folder).versions.open(chosen.version))
     return pl.concat(_rows(chosen, ways, chosen.split or ("train",)))
 
 
@@ -52,7 +52,7 @@ def export(output: str | Path, folder: str | Path = ".", **options: Any) -> Expo
     workspace, output = Workspace(folder), str(output)
     chosen = validated(ExportOptions, _listed(options), "options")
     version = workspace.versions.open(chosen.version)
-    ways, name = directions(version, chosen.direction), output.rpartition("/")[2]
+    ways, name = chosen.directions(version), output.rpartition("/")[2]
     if formats.kind(Path(name)) in formats.WRITERS:
         _check_file(chosen, formats.kind(Path(name)), ways)
         place, record = output.removesuffix(name) or ".", f"{name}.{RECORD}"
@@ -104,7 +104,7 @@ def _listed(options: dict[str, Any]) -> dict[str, Any]:
 def _rows(
     chosen: Selection, ways: Iterable[Direction], splits: Iterable[str]
 ) -> Iterator[pl.DataFrame]:
-    found = (way.pairs(split, chosen.wanted()) for way in ways for split in splits)
+    found = (chosen.rows(way, split) for way in ways for split in splits)
     return chain([PAIRS.to_frame()], *found)
 
 

@@ -37,6 +37,13 @@ def linking(members: pl.DataFrame, known: pl.Series) -> pl.DataFrame:
     return members.filter(~pl.col("loose") | pl.col("key").is_in(whole)).drop("loose")
 
 
+def holding(texts: pl.Series, lang: Language, keys: pl.Series) -> pl.Series:
+    """Whether each text is, or holds, a sentence with one of these keys."""
+    rows = texts.to_frame("text").with_row_index("row").with_columns(key=key(pl.col("text")))
+    found = text_members(rows, lang).filter(pl.col("key").is_in(keys.implode()))
+    return rows["row"].is_in(found["row"].implode())
+
+
 def pair_members(pairs: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
     """The members of both sides of each pair."""
     return pl.concat(

@@ -1,0 +1,52 @@
+"""Translators: Hugging Face's models, among them our own, and external commands."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from pydantic import Field
+
+from bitextile.options import Options
+from bitextile.progress import Advance, unseen
+from bitextile.text.languages import LanguagePair
+
+
+class Decoding(Options):
+    beam: int = Field(4, ge=1, le=64)
+    n_best: int = Field(1, ge=1, le=64)
+    sample: bool = False
+    """Draw each token from the `top_k` likeliest, in place of a beam search."""
+    top_k: int = Field(10, ge=0)
+    """Or 0, for all."""
+    temperature: float = Field(1.0, gt=0)
+    seed: int = Field(0, ge=0, lt=2**31)
+    token_scores: bool = False
+
+
+class Hypothesis(NamedTuple):
+    text: str
+    score: float | None = None
+    """Its mean log probability for each token. A command gives none."""
+    tokens: Sequence[str] = ()
+    token_scores: Sequence[float] = ()
+    """If asked for, the log probability of each token and then of the end."""
+
+
+class Translator(Protocol):
+    def translate(
+        self, texts: Sequence[str], decoding: Decoding, advance: Advance = unseen
+    ) -> list[list[Hypothesis]]:
+        """The best translations of each text, best first."""
+
+    def fits(self, texts: Sequence[str]) -> list[bool]:
+        """Whether each text is short enough to be translated whole."""
+
+
+def load(model: str | Sequence[str], langs: LanguagePair | None = None) -> Translator:
+    """A model by its folder or hub name, or a command by its arguments."""
+    if isinstance(model, str):
+        from bitextile.models.translate.runtime import Runtime
+
+        return Runtime(model, langs)
+    from bitextile.models.translate.command import Command
+
+    return Command(model)

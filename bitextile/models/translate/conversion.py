@@ -1,0 +1,80 @@
+"""Finding a sequence-to-sequence model, and converting it for CTranslate2 once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from bitextile.errors import InputError
+from bitextile.models import hub
+from bitextile.progress import note
+
+_TOKENIZER = ("*.json", "*.spm", "*.model", "merges.txt")
+_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")  # The second is read with weights_only.
+_BESIDE = "ctranslate2"
+
+
+def locate(name: str) -> hub.Checkpoint:
+    for weights in _WEIGHTS:
+        if _is_whole(folder := hub.fetch(name, (*_TOKENIZER, weights), _is_whole)):
+            return hub.Checkpoint(folder, hub.revision(name, folder, (*_WEIGHTS, "*.spm")))
+    raise InputError(f"{name} is no model: it has no config.json, or no weights.")
+
+
+def converted(model: hub.Checkpoint, *, beside: bool = False) -> Path:
+    """The folder of a model's int8 copy, which is made in the user's cache or `beside` the model."""
+    own = model.folder / _BESIDE / model.revision
+    place = own if beside or own.exists() else hub.user_cache(_BESIDE) / model.revision
+    if not place.exists():
+        if not beside:
+            note("Converting the model for CTranslate2, which is done once")
+        place.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=place.parent) as draft, _quiet():
+            try:
+                _converter(model.folder).convert(f"{draft}/model", quantization="int8")
+            except (ValueError, OSError, KeyError) as error:
+                cause = str(error).partition(" (supported")[0]
+                raise InputError(f"{model.folder} cannot be used to translate: {cause}") from None
+            if not place.exists():
+                Path(draft, "model").rename(place)
+    return place
+
+
+def _converter(folder: Path) -> Any:
+    """CTranslate2's converter, given two things that transformers 5 no longer provides."""
+    from ctranslate2.converters import TransformersConverter
+
+    class Converter(TransformersConverter):  # type: ignore[misc]
+        def load_model(self, *arguments: Any, **options: Any) -> Any:
+            model = super().load_model(*arguments, **options)
+            if model.config.model_type == "mbart":
+                model.config.normalize_before = True
+            return model
+
+        def load_tokenizer(self, *arguments: Any, **options: Any) -> Any:
+            tokenizer = super().load_tokenizer(*arguments, **options)
+            whole = tokenizer.get_vocab() | getattr(tokenizer, "lang_token_to_id", {})
+            tokenizer.get_vocab = lambda: whole
+            return tokenizer
+
+    return Converter(str(folder))
+
+
+def _is_whole(folder: Path) -> bool:
+    return (folder / "config.json").exists() and any(any(folder.glob(w)) for w in _WEIGHTS)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    from transformers.utils import logging
+
+    shown, level = logging.is_progress_bar_enabled(), logging.get_verbosity()
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)
+        if shown:
+            logging.enable_progress_bar()

@@ -1,0 +1,133 @@
+"""Decoding with CTranslate2: in int8 on a CPU, and in half precision on a GPU."""
+
+import os
+import sys
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import ctranslate2
+
+from bitextile.errors import InputError
+from bitextile.models.hub import settings_in
+from bitextile.models.translate import Decoding, Hypothesis, conversion
+from bitextile.models.translate.tokenizing import tokenizing
+from bitextile.progress import Advance, unseen
+from bitextile.text.languages import LanguagePair
+
+LONGEST = 400
+"""In tokens. Every model here has room for a translation of that many."""
+
+_LONGEST_OUTPUT = 510
+_BATCH_TOKENS = 512
+_AT_ONCE = 64  # Batches that wait for a worker.
+
+
+class Runtime:
+    def __init__(self, name: str, langs: LanguagePair | None) -> None:
+        self.checkpoint = conversion.locate(name)
+        config = settings_in(self.checkpoint.folder / "config.json")
+        if not (config.get("is_encoder_decoder") or "decoder_start_token_id" in config):
+            raise InputError(f"{name} is no sequence-to-sequence model, so it cannot translate.")
+        self.tokens = tokenizing(name, self.checkpoint.folder, langs)
+
+    def fits(self, texts: Sequence[str]) -> list[bool]:
+        return [len(tokens) <= LONGEST for tokens in self.tokens.split(texts)] if texts else []
+
+    def translate(
+        self, texts: Sequence[str], decoding: Decoding, advance: Advance = unseen
+    ) -> list[list[Hypothesis]]:
+        sources = self.tokens.split(texts) if texts else []
+        found: list[list[Hypothesis]] = [[Hypothesis("")] for _ in texts]
+        search: dict[str, Any] = {"beam_size": max(decoding.beam, decoding.n_best)}
+        engine, start = self._engine, len(self.tokens.prefix)
+        if decoding.sample:
+            # Each worker has a generator of its own, which is seeded when it starts.
+            ctranslate2.set_random_seed(decoding.seed)
+            engine = self._started(workers=1)
+            search = {
+                "beam_size": 1,
+                "sampling_topk": decoding.top_k,
+                "sampling_temperature": decoding.temperature,
+            }
+        batches = _batches(
+            {row: len(sources[row]) for row, text in enumerate(texts) if text.strip()}
+        )
+        advance(len(texts) - sum(map(len, batches)))
+        for first in range(0, len(batches), _AT_ONCE):
+            waiting = [
+                (
+                    rows,
+                    self._submit(engine, [sources[row] for row in rows], decoding.n_best, search),
+                )
+                for rows in batches[first : first + _AT_ONCE]
+            ]
+            for rows, results in waiting:
+                for row, result in zip(rows, (own.result() for own in results), strict=True):
+                    found[row] = [
+                        Hypothesis(self.tokens.join(tokens[start:]), score, tokens[start:])
+                        for tokens, score in zip(result.hypotheses, result.scores, strict=True)
+                    ]
+                advance(len(rows))
+        return self._with_token_scores(sources, found) if decoding.token_scores else found
+
+    def _submit(
+        self, engine: Any, sources: list[list[str]], n_best: int, search: dict[str, Any]
+    ) -> Any:
+        return engine.translate_batch(
+            sources,
+            [list(self.tokens.prefix)] * len(sources) if self.tokens.prefix else None,
+            asynchronous=True,
+            num_hypotheses=n_best,
+            return_scores=True,
+            max_input_length=0,
+            # A model that loops would hold its whole batch up for hundreds of steps.
+            max_decoding_length=min(5 * len(sources[0]) + 20, _LONGEST_OUTPUT),
+            **search,
+        )
+
+    def _with_token_scores(
+        self, sources: list[list[str]], found: list[list[Hypothesis]]
+    ) -> list[list[Hypothesis]]:
+        prefix = self.tokens.prefix
+        pairs = [
+            (src, [*prefix, *one.tokens])
+            for src, own in zip(sources, found, strict=True)
+            for one in own
+        ]
+        scored = iter(
+            self._engine.score_batch(*map(list, zip(*pairs, strict=True)), max_batch_size=64)
+            if pairs
+            else ()
+        )
+        return [
+            [one._replace(token_scores=next(scored).log_probs[len(prefix) :]) for one in own]
+            for own in found
+        ]
+
+    @cached_property
+    def _engine(self) -> Any:
+        return self._started(workers=_cores())
+
+    def _started(self, workers: int) -> Any:
+        """Batches side by side on one thread each use a CPU better than threads inside one."""
+        folder = str(conversion.converted(self.checkpoint))
+        if ctranslate2.get_cuda_device_count():
+            return ctranslate2.Translator(folder, "cuda", compute_type="float16")
+        threads = {"inter_threads": workers, "intra_threads": _cores() // workers}
+        return ctranslate2.Translator(folder, compute_type="int8", max_queued_batches=-1, **threads)
+
+
+def _batches(lengths: dict[int, int]) -> list[list[int]]:
+    """Rows of like lengths, longest first."""
+    batches: list[list[int]] = []
+    for row in sorted(lengths, key=lambda row: -lengths[row]):
+        if not batches or lengths[batches[-1][0]] * (len(batches[-1]) + 1) > _BATCH_TOKENS:
+            batches.append([])
+        batches[-1].append(row)
+    return batches
+
+
+def _cores() -> int:
+    allowed = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return int(os.environ.get("OMP_NUM_THREADS") or allowed)

@@ -1,0 +1,122 @@
+"""How each family of models divides text, and is told its languages."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bitextile.errors import InputError
+from bitextile.models.hub import settings_in
+from bitextile.models.translate.pieces import END, Pieces
+from bitextile.text.languages import Language, LanguagePair, canonical
+
+# The language tags of M2M-100, NLLB, mBART and Marian. mBART's regions mean nothing.
+_TAG = re.compile(r"__([a-z]{2,3})__|([a-z]{2,3})_[A-Z]{2}|([a-z]{3}_[A-Z][a-z]{3})|>>(\w+)<<")
+
+
+@dataclass(frozen=True)
+class Tokenizing:
+    split: Callable[[Sequence[str]], list[list[str]]]
+    """From sources to all the tokens that the encoder reads."""
+    join: Callable[[list[str]], str]
+    prefix: tuple[str, ...] = ()
+    """The tokens that each translation is made to start with."""
+
+
+def tokenizing(name: str, folder: Path, langs: LanguagePair | None) -> Tokenizing:
+    config = settings_in(folder / "config.json")
+    family = _FAMILIES.get(config.get("model_type"), _untagged)
+    return family(name, folder, langs)
+
+
+def _marian(name: str, folder: Path, langs: LanguagePair | None) -> Tokenizing:
+    pieces = Pieces.load(folder)
+    tags = [piece for piece in pieces.ids if piece.startswith(">>") and _TAG.fullmatch(piece)]
+    start = [_tag(name, tags, _needed(name, langs)[1])] if tags else []
+    if langs and _tags(pieces.langs) == [langs[1].tag, langs[0].tag]:
+        raise InputError(f"{name} translates {langs[1]} to {langs[0]}, and not the other way.")
+    return Tokenizing(
+        lambda texts: [
+            [*start, *own, END] for own in pieces.source.encode(list(texts), out_type=str)
+        ],
+        lambda tokens: pieces.target.decode(tokens).replace("▁", " ").strip() if tokens else "",
+    )
+
+
+def _tagged(name: str, folder: Path, langs: LanguagePair | None) -> Tokenizing:
+    tokenizer = _library(folder)
+    known = [
+        *getattr(tokenizer, "lang_token_to_id", ()),
+        *tokenizer.get_added_vocab(),
+        *getattr(tokenizer, "lang_code_to_id", ()),
+    ]
+    src, tgt = (_tag(name, known, lang) for lang in _needed(name, langs))
+    tokenizer.src_lang = src.strip("_")
+    return _through(tokenizer, "", (tgt,))
+
+
+def _t5(name: str, folder: Path, langs: LanguagePair | None) -> Tokenizing:
+    src, tgt = _needed(name, langs)
+    tasks = settings_in(folder / "config.json").get("task_specific_params") or {}
+    ways = [task.removeprefix("translation_") for task in tasks if task.startswith("translation_")]
+    tokenizer = _library(folder)
+    if f"<2{tgt.base}>" in tokenizer.get_vocab():  # As MADLAD-400 is told.
+        return _through(tokenizer, f"<2{tgt.base}> ")
+    if ways and f"{src.base}_to_{tgt.base}" not in ways:
+        known = ", ".join(ways).replace("_", " ")
+        raise InputError(f"{name} does not translate {src} to {tgt}. It translates {known}.")
+    return _through(tokenizer, f"translate {src.name} to {tgt.name}: ")
+
+
+def _untagged(name: str, folder: Path, langs: LanguagePair | None) -> Tokenizing:
+    return _through(_library(folder), "")
+
+
+_FAMILIES = {"marian": _marian, "m2m_100": _tagged, "mbart": _tagged, "t5": _t5, "mt5": _t5}
+
+
+def _library(folder: Path) -> Any:
+    from transformers import AutoTokenizer
+
+    return AutoTokenizer.from_pretrained(folder)
+
+
+def _through(tokenizer: Any, instruction: str, prefix: tuple[str, ...] = ()) -> Tokenizing:
+    def split(texts: Sequence[str]) -> list[list[str]]:
+        encoded = tokenizer([instruction + text for text in texts], verbose=False)["input_ids"]
+        return [tokenizer.convert_ids_to_tokens(ids) for ids in encoded]
+
+    # An unknown token stays in the text, where a check can see that something is missing.
+    hidden = set(tokenizer.all_special_tokens) - {tokenizer.unk_token}
+
+    def join(tokens: list[str]) -> str:
+        return tokenizer.convert_tokens_to_string([t for t in tokens if t not in hidden]).strip()
+
+    return Tokenizing(split, join, prefix)
+
+
+def _needed(name: str, langs: LanguagePair | None) -> LanguagePair:
+    if not langs:
+        raise InputError(f"{name} must be told its languages. Name them, as in: --langs en de")
+    return langs
+
+
+def _tags(codes: Iterable[str | None]) -> list[str | None]:
+    def tag(code: str | None) -> str | None:
+        with suppress(InputError):
+            return canonical(code or "")
+        return None
+
+    return list(map(tag, codes))
+
+
+def _tag(name: str, tokens: Iterable[str], lang: Language) -> str:
+    tagged = {
+        token: match[match.lastindex or 0] for token in tokens if (match := _TAG.fullmatch(token))
+    }
+    for token, tag in zip(tagged, _tags(tagged.values()), strict=True):
+        if tag == lang.tag:
+            return token
+    raise InputError(f"{name} has no tag for {lang}, so it does not know that language.")

@@ -1,0 +1,1 @@
+"""Training, using and judging translators, and back-translation."""

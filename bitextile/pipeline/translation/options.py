@@ -1,0 +1,29 @@
+"""The options of the `backtranslate` flow."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from bitextile.models.translate import Decoding
+from bitextile.options import Options
+from bitextile.training.presets import TrainingOptions
+
+
+class BacktranslationOptions(Options):
+    pairs: tuple[str, ...] = ()
+    """Language pairs such as zh-bo. By default all that have pairs and text."""
+    max_rounds: int = Field(4, ge=1)
+    text: Literal["monolingual", "pairs"] = "monolingual"
+    """What is translated: text that is in no pair, or the sides of the training pairs."""
+    max_ratio: float = Field(10, gt=0)
+    """The most sentences of one language to translate, for each real pair."""
+    decoding: Decoding = Decoding()
+    noise: Literal["none", "output", "input"] = "none"
+    min_round_trip: float | None = Field(None, ge=0, le=100)
+    """The chrF that a sentence must keep when its translation is translated back."""
+    translators: dict[str, str | tuple[str, ...]] = {}
+    """For a direction, a model or a command's arguments to translate the first round with."""
+    parents: dict[str, str] = {}
+    """For a direction, a model that its baseline starts from."""
+    word_vectors: bool = False
+    training: TrainingOptions = TrainingOptions()

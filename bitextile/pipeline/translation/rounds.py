@@ -1,0 +1,242 @@
+"""The steps of back-translation. Each keeps its work in rounds/, and does nothing if that is there."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+import polars as pl
+
+from bitextile.errors import InputError
+from bitextile.models import translate as translators
+from bitextile.models.translate import Decoding, Translator
+from bitextile.models.translate.command import Command
+from bitextile.pipeline.export.selection import Direction, turn
+from bitextile.pipeline.pool import Pool
+from bitextile.pipeline.translation import synthetic, training
+from bitextile.pipeline.workspace import Workspace
+from bitextile.progress import Advance, note, progress, unseen
+from bitextile.schemas.tables import PAIRS
+from bitextile.storage.rounds import Loop, Result
+from bitextile.tasks import metrics
+from bitextile.tasks.noise import noised
+from bitextile.tasks.split.members import holding
+from bitextile.text.cleaning import clean
+from bitextile.text.hashing import digest, hashed
+from bitextile.text.languages import LanguagePair, named_pair, pair_name
+
+Value = TypeVar("Value")
+
+_CHUNK = 10_000  # An interrupted round loses at most this many translations.
+
+
+def check(workspace: Workspace) -> list[LanguagePair]:
+    """The language pairs that are asked for. Their options must name directions that exist."""
+    options, ways = (
+        workspace.config.backtranslate,
+        [w for p in workspace.pairs for w in (p, p[::-1])],
+    )
+    for name in (*options.pairs, *options.translators, *options.parents):
+        if not named_pair(name, ways):
+            raise InputError(f"{workspace.file}: backtranslate names {name}, which has no pairs.")
+    return [
+        p
+        for p in workspace.pairs
+        if not options.pairs or any(named_pair(n, [p, p[::-1]]) for n in options.pairs)
+    ]
+
+
+def begin(workspace: Workspace, langs: LanguagePair) -> Loop | None:
+    """A new loop, or the last if it is unfinished or nothing has changed. None if there is no work."""
+    version, name = workspace.versions.open(), pair_name(langs)
+    dev, texts = (
+        _real(workspace, langs, "dev"),
+        [_targets(workspace, way) for way in (langs[::-1], langs)],
+    )
+    train = version.parts(f"data/{name}/train-*")
+    lacks = {
+        "training pairs": not train,
+        "dev set": dev.is_empty(),
+        "text to translate": not any(map(len, texts)),
+    }
+    if lacking := [what for what, lacked in lacks.items() if lacked]:
+        note(f"{name} is left out: it has no {' and no '.join(lacking)}.")
+        return None
+    options = digest(workspace.config.backtranslate.model_dump(exclude={"pairs", "max_rounds"}))
+    data = digest(
+        [
+            [part.sha256 for part in train],
+            [own.to_frame().select(hashed(pl.col("text")).sum()).item() for own in texts],
+        ]
+    )
+    codes = (langs[0].code, langs[1].code)
+    last = next((loop for loop in reversed(workspace.rounds.loops()) if loop.langs == codes), None)
+    if last and last.options == options and (not last.finished or last.data == data):
+        return last.model_copy(update={"finished": _is_over(workspace, last)})
+    return workspace.rounds.begin(
+        name, dev, langs=codes, version=version.name, options=options, data=data
+    )
+
+
+def translate(workspace: Workspace, langs: LanguagePair, loop: Loop) -> Path | None:
+    """Make sources for a direction, by translating real text with the last round's reverse model."""
+    options, number = workspace.config.backtranslate, len(loop.rounds)
+    file = workspace.rounds.rows(loop, number, pair_name(langs))
+    if file.exists():
+        return file
+    if not number or (real := _targets(workspace, langs)).is_empty():
+        return None
+    name, translator = _translator(workspace, langs[::-1], loop)
+    seed, key = options.decoding.seed + number, [loop.name, loop.rounds[-1]]
+    given = noised(real, langs[1], seed) if options.noise == "input" else real
+    decoding = options.decoding.model_copy(update={"seed": seed})
+    made = _translated(workspace, translator, given, langs[::-1], decoding, key)
+    lost = pl.repeat(False, len(made), eager=True)
+    if options.min_round_trip is not None:
+        there = _translator(workspace, langs, loop)[1]
+        back = _translated(workspace, there, made, langs, Decoding(), key)
+        lost = (
+            pl.Series(metrics.sentence_chrf(back.to_list(), real.to_list()))
+            < options.min_round_trip
+        )
+    src = noised(made, langs[0], seed) if options.noise == "output" else made
+    rows = pl.DataFrame({"src": src, "tgt": real, "round_trip": lost})
+    workspace.rounds.store(file, rows.with_columns(model=pl.lit(name), round=number))
+    return file
+
+
+def train(workspace: Workspace, langs: LanguagePair, loop: Loop, rows: Path | None) -> Result:
+    """Train a direction's baseline, or continue its last model, and score it on the loop's dev set."""
+    options, number, name = workspace.config.backtranslate, len(loop.rounds), pair_name(langs)
+    if number and not rows:
+        return loop.rounds[-1][name].model_copy(update={"synthetic": 0})
+    pool, folder = Pool(workspace, None), workspace.rounds.model(loop, number, name)
+    dev = workspace.rounds.dev(loop)
+    dev = dev if loop.langs[0] == langs[0].code else turn(dev)
+    made = synthetic.usable(workspace, langs, rows) if rows else PAIRS.to_frame()
+    pairs = pl.concat(
+        own["src", "tgt", "origin"] for own in (_real(workspace, langs, "train"), made)
+    )
+    pairs = pairs.filter(
+        ~holding(pairs["src"], langs[0], pool.held), ~holding(pairs["tgt"], langs[1], pool.held)
+    )
+    if not folder.exists():
+        start = (
+            _baseline(workspace, langs)
+            if not number
+            else training.Start(str(workspace.root / loop.rounds[-1][name].model))
+        )
+        training.train(pairs, dev, langs, folder, options.training, start)
+    found = _best(translators.load(str(folder)), dev["src"], Decoding())
+    return Result(
+        model=folder.relative_to(workspace.root).as_posix(),
+        chrf=metrics.chrf(found.to_list(), dev["tgt"].to_list()),
+        bleu=metrics.bleu(found, dev["tgt"], langs[1]),
+        synthetic=len(pairs.filter(origin="synthetic")),
+    )
+
+
+def compare(workspace: Workspace, loop: Loop, results: Mapping[LanguagePair, Result]) -> Loop:
+    """Record a round, and end the loop if chrF has stopped rising."""
+    loop = loop.model_copy(
+        update={"rounds": [*loop.rounds, {pair_name(k): v for k, v in results.items()}]}
+    )
+    loop.finished = _is_over(workspace, loop)
+    workspace.rounds.save(loop)
+    scores = ", ".join(f"{name} {result.chrf:.1f}" for name, result in loop.rounds[-1].items())
+    note(f"{round_name(len(loop.rounds) - 1)}, chrF on dev: {scores}")
+    return loop
+
+
+def round_name(number: int) -> str:
+    return f"Round {number}" if number else "Baseline"
+
+
+def _is_over(workspace: Workspace, loop: Loop) -> bool:
+    totals = [sum(result.chrf for result in results.values()) for results in loop.rounds]
+    return len(totals) > workspace.config.backtranslate.max_rounds or (
+        len(totals) > 1 and totals[-1] <= totals[-2]
+    )
+
+
+def _real(workspace: Workspace, langs: LanguagePair, split: str) -> pl.DataFrame:
+    return pl.concat([PAIRS.to_frame(), *Direction(workspace.versions.open(), langs).pairs(split)])
+
+
+def _targets(workspace: Workspace, langs: LanguagePair) -> pl.Series:
+    """The real text that becomes the targets of a direction. Where there is too much, by its hash."""
+    options, pool = workspace.config.backtranslate, Pool(workspace, workspace.versions.open())
+    real = _real(workspace, langs, "train")["tgt"].alias("text")
+    most, chosen = round(options.max_ratio * len(real)), real.clear().to_frame()
+    found = (
+        [real.unique().to_frame()]
+        if options.text == "pairs"
+        else pool.sentences(langs[1], pool.paired())
+    )
+    for rows in found:
+        chosen = pl.concat([chosen, rows.select("text")]).sort(hashed(pl.col("text"))).head(most)
+    return chosen["text"]
+
+
+def _for(named: Mapping[str, Value], langs: LanguagePair) -> Value | None:
+    return next((value for name, value in named.items() if named_pair(name, [langs])), None)
+
+
+def _baseline(workspace: Workspace, langs: LanguagePair) -> training.Start:
+    options, parent = (
+        workspace.config.backtranslate,
+        _for(workspace.config.backtranslate.parents, langs),
+    )
+    texts = [own for way in (langs[::-1], langs) if len(own := _targets(workspace, way))]
+    return training.Start(
+        parent and workspace.tools.model(parent),
+        texts,
+        options.word_vectors,
+        max(map(len, texts), default=0),
+    )
+
+
+def _translator(workspace: Workspace, langs: LanguagePair, loop: Loop) -> tuple[str, Translator]:
+    """What translates in a direction in the coming round, and its name."""
+    named = (
+        _for(workspace.config.backtranslate.translators, langs) if len(loop.rounds) == 1 else None
+    )
+    named = named or loop.rounds[-1][pair_name(langs)].model
+    if isinstance(named, str):
+        return named, translators.load(workspace.tools.model(named), langs)
+    # Only the program is named, since its arguments may hold a key.
+    return Path(named[0]).name, Command(named, workspace.root)
+
+
+def _best(
+    translator: Translator, texts: pl.Series, decoding: Decoding, advance: Advance = unseen
+) -> pl.Series:
+    """A text that is too long to translate gets an empty translation."""
+    fitting = [
+        text if fits else ""
+        for text, fits in zip(texts, translator.fits(texts.to_list()), strict=True)
+    ]
+    return pl.Series(
+        "text", [own[0].text for own in translator.translate(fitting, decoding, advance)], pl.String
+    )
+
+
+def _translated(
+    workspace: Workspace,
+    translator: Translator,
+    texts: pl.Series,
+    langs: LanguagePair,
+    decoding: Decoding,
+    model: object,
+) -> pl.Series:
+    with progress(f"Translating {pair_name(langs)}", len(texts)) as advance:
+
+        def chunk(own: pl.Series) -> pl.Series:
+            def compute() -> Iterator[pl.DataFrame]:
+                yield clean(_best(translator, own, decoding, advance), langs[1]).to_frame()
+
+            inputs = model, langs, decoding, own.to_list()
+            return workspace.cache.step("translated", 1, inputs, compute).columns("text")["text"]
+
+        return pl.concat(
+            chunk(texts.slice(start, _CHUNK)) for start in range(0, len(texts) or 1, _CHUNK)
+        )

@@ -1,0 +1,120 @@
+"""Back-translations as pairs: checked like any other, and kept clear of the real ones."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import polars as pl
+
+from bitextile.pipeline import checking
+from bitextile.pipeline.workspace import Workspace
+from bitextile.schemas.frames import rebatched
+from bitextile.schemas.tables import KEPT, PASSED, with_reasons
+from bitextile.storage.cache import Shards
+from bitextile.tasks.prepare.pairs import prepare_pairs
+from bitextile.tasks.split.members import holding
+from bitextile.text.hashing import file_digest
+from bitextile.text.languages import Language, LanguagePair
+
+_PROVENANCE = ("source", "domain", "licence")
+
+
+def _drafts(rows: pl.DataFrame, langs: LanguagePair) -> Iterator[pl.DataFrame]:
+    checks = {
+        "round_trip": pl.col("round_trip"),
+        "unknown_token": pl.col("src").str.contains("<unk>|⁇"),
+    }
+    for part in rebatched([rows]):
+        yield prepare_pairs(
+            with_reasons(part, checks).with_columns(origin=pl.lit("synthetic")), langs
+        )
+
+
+def usable(workspace: Workspace, langs: LanguagePair, file: Path) -> pl.DataFrame:
+    """A round's rows that pass the rules."""
+    drafts = _drafts(pl.read_parquet(file, glob=False), langs)
+    return pl.concat(checking.with_rules(workspace.tools, drafts, langs)).filter(PASSED)
+
+
+def check_synthetic(
+    workspace: Workspace,
+    langs: LanguagePair,
+    texts: Mapping[Language, Shards],
+    checked: Mapping[LanguagePair, Shards],
+    holdouts: list[Shards],
+    splits: Shards,
+) -> Shards:
+    """Give a direction's back-translations their scores and reasons.
+
+    One whose real side is no longer in any source has gone with it.
+    """
+    tools, cache, file, lang = (
+        workspace.tools,
+        workspace.cache,
+        workspace.synthetic[langs],
+        langs[1],
+    )
+    sides = [
+        (shards, "src" if own[0] == lang else "tgt")
+        for own, shards in checked.items()
+        if lang in own
+    ]
+    from_pairs = workspace.config.backtranslate.text == "pairs"
+
+    def sourced() -> Iterator[pl.DataFrame]:
+        rows = pl.read_parquet(file, glob=False)
+        places = [
+            own.filter(PASSED).select(*_PROVENANCE, tgt="text")
+            for own in texts.get(lang, Shards()).scans()
+        ]
+        places += [
+            own.filter(KEPT).select(*_PROVENANCE, tgt=side)
+            for shards, side in sides
+            for own in shards.scans()
+        ]
+        found = pl.concat(
+            own.filter(pl.col("tgt").is_in(rows["tgt"].implode())).collect() for own in places
+        )
+        rows = rows.join(found.unique("tgt", keep="first"), on="tgt", maintain_order="left")
+        return _drafts(
+            rows.with_columns(
+                source=pl.format("{}, for round {} + {}", "model", "round", "source")
+            ),
+            langs,
+        )
+
+    def apart() -> Iterator[pl.DataFrame]:
+        assigned, known = splits
+        keys = sum(checked.values(), Shards()).columns("src_key", "tgt_key").hstack(assigned)
+
+        def keys_of(where: pl.Expr) -> pl.Series:
+            return pl.concat(keys.filter(where)["src_key", "tgt_key"].get_columns()).alias("key")
+
+        barred = {
+            "leak": known.filter(pl.col("split") != "train")["key"],
+            "holdout": pl.concat(
+                [keys_of(pl.col("holdout")), *(h.columns("key")["key"] for h in holdouts)]
+            ),
+        }
+        # Once people have translated a sentence, the machine's translation has had its use.
+        real = keys_of(pl.col("split").is_not_null())
+        repeats = pl.col("tgt_key").is_in(real.implode())
+        if from_pairs:
+            repeats &= pl.col("src_key").is_in(real.implode())
+        for rows in checking.selected(tools, pairs, langs):
+            found = {
+                reason: pl.lit(
+                    holding(rows["src"], langs[0], own) | holding(rows["tgt"], lang, own)
+                )
+                for reason, own in barred.items()
+            }
+            yield with_reasons(rows, found | {"translated": repeats})
+
+    inputs = file_digest(file), langs, lang in texts and texts[lang].key, [s.key for s, _ in sides]
+    drafts = cache.step("synthetic", 1, inputs, sourced)
+    pairs = checking.scored(tools, checking.ruled(tools, drafts, langs), langs)
+    return cache.step(
+        "synthetic-checked",
+        1,
+        (pairs.key, splits.key, from_pairs, tools.settings.scoring.best_words),
+        apart,
+    )
