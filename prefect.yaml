@@ -22,7 +22,11 @@ deployments:
       - cron: "0 2 * * *"
         timezone: UTC
 
-  # This takes hours, so it runs when someone starts it or gives it a schedule.
+  # These two cost words and hours, so they run when someone starts them or gives them a schedule.
+  - <<: *shared
+    name: batches
+    entrypoint: bitextile.flows.select.select
+
   - <<: *shared
     name: rounds
     entrypoint: bitextile.flows.backtranslate.backtranslate

@@ -114,9 +114,10 @@ def main():
     parser = arguments(__doc__)
     parser.add_argument("part", choices=("kills", "idle", "explain"))
     parser.add_argument("--size", type=int, default=10_000_000)
+    parser.add_argument("--folder", type=Path, help="keep the workspace here")
     options = parser.parse_args()
     with TemporaryDirectory() as temporary:
-        globals()[options.part](Path(temporary).resolve(), options)
+        globals()[options.part]((options.folder or Path(temporary)).resolve(), options)
 
 
 if __name__ == "__main__":

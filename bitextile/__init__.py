@@ -8,6 +8,7 @@ from bitextile.errors import InputError
 if TYPE_CHECKING:
     from bitextile.flows.launch import backtranslate as backtranslate
     from bitextile.flows.launch import refresh as refresh
+    from bitextile.flows.launch import select as select
     from bitextile.pipeline.api import align as align
     from bitextile.pipeline.api import calibrate as calibrate
     from bitextile.pipeline.api import embed as embed
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from bitextile.pipeline.api import filter as filter
     from bitextile.pipeline.api import identify as identify
     from bitextile.pipeline.api import mine as mine
+    from bitextile.pipeline.api import pick as pick
     from bitextile.pipeline.api import score as score
     from bitextile.pipeline.api import train as train
     from bitextile.pipeline.api import translate as translate
@@ -30,9 +32,9 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that importing the package imports neither Prefect nor torch.
 _MODULES = {
-    "flows.launch": "backtranslate refresh",
+    "flows.launch": "backtranslate refresh select",
     "pipeline.api": (
-        "align calibrate embed evaluate filter identify mine score train translate versions"
+        "align calibrate embed evaluate filter identify mine pick score train translate versions"
     ),
     "pipeline.corpus.changes": "diff",
     "pipeline.corpus.explaining": "explain",

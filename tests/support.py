@@ -1,10 +1,11 @@
 """What tests share: the example's answers, and reading a version without our code."""
 
 import shutil
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import polars as pl
@@ -91,3 +92,27 @@ def browser(**options):
         opened = driver.chromium.launch(executable_path=program, args=[offline])
         yield opened.new_context(**options).new_page()
         opened.close()
+
+
+def with_text_to_translate(folder, *extra):
+    """Fifty given pairs, and Chinese text of which lines 51 to 90 have no translation yet."""
+    write(folder / "pairs.tsv", *pair_lines(0, 50))
+    write(folder / "news.zh", *ANSWERS["zh"], *extra)
+    write(folder / "held.zh", ANSWERS["zh"][60])
+    write(
+        folder / "bitextile.toml",
+        'languages = ["zh", "en"]',
+        "language.zh.encoded = false",
+        'text = [{ path = "news.zh", lang = "zh", licence = "CC0-1.0" }]',
+        'bitext = [{ path = "pairs.tsv", langs = ["zh", "en"] }]',
+        'holdout = [{ path = "held.zh", lang = "zh" }]',
+    )
+    return folder
+
+
+def log_of(workspace, query):
+    with closing(sqlite3.connect(workspace / "annotations/log.sqlite")) as log:
+        return log.execute(query).fetchall()
+
+
+REFERENCE = dict(ANSWERS["zh", "en"].rows())

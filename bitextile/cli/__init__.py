@@ -6,7 +6,17 @@ import sys
 
 import typer
 
-from bitextile.cli import corpus, export, files, scores, text, translation, workspace
+from bitextile.cli import (
+    batches,
+    corpus,
+    export,
+    files,
+    scores,
+    selection,
+    text,
+    translation,
+    workspace,
+)
 from bitextile.errors import InputError
 
 app = typer.Typer(
@@ -23,10 +33,12 @@ for panel, module in (
     ("On files", files),
     ("Scores", scores),
     ("Translators", translation),
+    ("Annotation", selection),
     ("On text", text),
 ):
     for command in module.COMMANDS:
         app.command(rich_help_panel=panel)(command)
+app.add_typer(batches.app, name="batches", rich_help_panel="Annotation")
 
 
 def main() -> None:

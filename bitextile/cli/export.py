@@ -43,7 +43,8 @@ def export(
         ),
     ] = None,
     origin: Annotated[
-        Several, Option(metavar="O", help="given, mined or synthetic.", rich_help_panel=_WHICH)
+        Several,
+        Option(metavar="O", help="given, mined, human or synthetic.", rich_help_panel=_WHICH),
     ] = None,
     source: Annotated[
         Several, Option(metavar="GLOB", help="A side's file.", rich_help_panel=_WHICH)

@@ -91,12 +91,15 @@ def serve(
     folder: Folder = Path(),
     host: Annotated[str, Option(help="The dashboard's address.")] = "127.0.0.1",
     port: Annotated[int, Option(help="The dashboard's port, or 0 for any.")] = 4200,
+    page_host: Annotated[str, Option(help="The address of the annotators' page.")] = "127.0.0.1",
+    page_port: Annotated[int | None, Option(help="Its port. By default the next one.")] = None,
 ) -> None:
-    """Run the dashboard and the schedules, until Ctrl-C."""
+    """Run the dashboard, the schedules and the annotators' page, until Ctrl-C."""
     from bitextile.flows import serve
 
     def ready(serving: serve.Serving) -> None:
         print(f"Dashboard: {serving.dashboard}")
+        print(f"Annotators: {serving.page}, each through their own link")
         crons = serving.schedule.model_dump(exclude={"timezone"}, exclude_none=True)
         for flow, cron in crons.items():
             print(f"Scheduled: {flow} at {cron} ({serving.schedule.timezone})")
@@ -107,11 +110,14 @@ def serve(
         print("Stop with Ctrl-C.", flush=True)
 
     note("Starting the Prefect server")
-    serve.serve(folder, host, port, ready)
+    page = page_host, (port and port + 1) if page_port is None else page_port
+    serve.serve(folder, (host, port), page, ready)
     note("Stopped.")
 
 
 def _summarise(result: "Refreshed") -> None:
+    from bitextile.pipeline.corpus.summary import UNPUBLISHED
+
     manifest = result.manifest
     place = (
         result.folder.relative_to(Path.cwd())
@@ -132,6 +138,10 @@ def _summarise(result: "Refreshed") -> None:
     for name, c in manifest.synthetic.items():
         rejected = f" Rejected {c.rejected:,}: {c.why}." * bool(c.rejected)
         print(f"\nApart from those, {counted(c.kept, 'back-translation')} for {name}.{rejected}")
+    for section in result.summary:
+        if section.title == UNPUBLISHED:
+            print()
+            print_section(section)
     for pair in result.samples(_SAMPLES).iter_rows(named=True):
         print(f"\n{pair['origin']}, from {pair['source']}")
         print(f"  {pair['src_lang']}  {pair['src']}\n  {pair['tgt_lang']}  {pair['tgt']}")

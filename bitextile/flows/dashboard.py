@@ -11,11 +11,13 @@ from prefect import artifacts, get_run_logger
 
 from bitextile.formats import markdown
 from bitextile.formats.charts import image_url
+from bitextile.pipeline.annotation import summary as annotation
 from bitextile.pipeline.corpus.summary import headline
 from bitextile.pipeline.gates import GateError
 from bitextile.pipeline.publishing import Refreshed
 from bitextile.progress import LISTENER
 from bitextile.schemas.report import Section, shown
+from bitextile.storage.annotations import Log
 
 
 def show(sections: Sequence[Section]) -> None:
@@ -32,13 +34,13 @@ def show(sections: Sequence[Section]) -> None:
         artifacts.create_markdown_artifact(f"{note}\n\n{charts}\n\n{rest}", key, section.title)
 
 
-def refreshed(result: Refreshed) -> Refreshed:
+def refreshed(result: Refreshed, log: Log) -> Refreshed:
     name = result.manifest.version
     said = f"Nothing changed, so {name} is still the newest version."
     if result.published:
         said = f"Published {name}. {headline(result.manifest)}"
     get_run_logger().info(said)
-    show([Section("Outcome", said), *result.summary])
+    show([Section("Outcome", said), *result.summary, *annotation.sections(log)])
     return result
 
 

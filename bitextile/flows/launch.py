@@ -33,8 +33,18 @@ def backtranslate(folder: str | Path = ".") -> "Backtranslated":
         return backtranslate(workspace)
 
 
+def select(folder: str | Path = ".", **options: object) -> list[int]:
+    """Make batches for annotators, and give their numbers. The options are those of [select]."""
+    given = {name: value for name, value in options.items() if value is not None}
+    Workspace(folder).select_options(given)
+    with _by_hand(folder, pairs=False) as workspace:
+        from bitextile.flows.select import select
+
+        return select(workspace, given)
+
+
 @contextmanager
-def _by_hand(folder: str | Path) -> Iterator[str]:
+def _by_hand(folder: str | Path, *, pairs: bool = True) -> Iterator[str]:
     workspace = Workspace(folder)
     root = workspace.root.resolve()
     note(f"Working in {root}")
@@ -42,7 +52,8 @@ def _by_hand(folder: str | Path) -> Iterator[str]:
         served, child = server.served(root), None
         # Prefect's settings may name a server too, but reading them takes as long as starting one.
         if not (served or "PREFECT_API_URL" in os.environ or "prefect" in sys.modules):
-            workspace.check()  # Where nobody would see the run fail, a mistake need not wait for it.
+            # Where nobody would see the run fail, a mistake need not wait for it.
+            workspace.check(pairs=pairs)
             child = stack.enter_context(server.embedded(root))
         from bitextile.flows import connection
 

@@ -26,7 +26,7 @@ def refresh(workspace: str, accept: bool = False) -> Refreshed:
     with running(workspace, stages=15) as run:
         space, start = run.workspace, run.once(tracing.look_for_changes)
         if start.unchanged:
-            return dashboard.refreshed(start.unchanged)
+            return dashboard.refreshed(start.unchanged, space.log)
         passed = run.once(gates.check_sources, accept)
         texts = run.each(steps.read_text, space.texts)
         given = run.each(steps.read_bitext, space.bitexts)
@@ -46,7 +46,7 @@ def refresh(workspace: str, accept: bool = False) -> Refreshed:
         synthetic = run.each(check_synthetic, space.synthetic, lambda way: real)
         result = run.once(publishing.publish, texts, mined, checked, splits, synthetic, passed)
         run.once(tracing.index, result, start, texts, holdouts, searches, mined)
-        return dashboard.refreshed(result)
+        return dashboard.refreshed(result, space.log)
 
 
 def only(results: Mapping[Key, Value], keys: Iterable[Key]) -> dict[Key, Value]:

@@ -1,4 +1,4 @@
-"""`serve`: a workspace's own Prefect server, with its dashboard and its schedules."""
+"""`serve`: a workspace's own Prefect server, its dashboard and schedules, and the annotators' page."""
 
 import asyncio
 import os
@@ -22,33 +22,41 @@ _POLL_SECONDS = 3
 @dataclass(frozen=True)
 class Serving:
     dashboard: str
+    page: str
     schedule: Schedule
 
 
-def serve(folder: str | Path, host: str, port: int, ready: Callable[[Serving], None]) -> None:
+def serve(
+    folder: str | Path,
+    at: tuple[str, int],
+    page_at: tuple[str, int],
+    ready: Callable[[Serving], None],
+) -> None:
     """Serve until SIGINT or SIGTERM, which also cancel a run that is under way."""
     workspace = Workspace(folder)
-    workspace.check()
+    workspace.check(pairs=False)
     root, password = workspace.root.resolve(), os.environ.get(PASSWORD) or None
     if running := server.served(root):
         raise InputError(f"{root} is already served, at {running.url.removesuffix('/api')}.")
     with ExitStack() as stack:
-        listener = stack.enter_context(server.listening(host, port))
+        listener = stack.enter_context(server.listening(*at))
         if not (password or ip_address(listener.getsockname()[0]).is_loopback):
             raise InputError(
-                f"Whoever reaches the dashboard can run programs here, so on {host} it needs a "
+                f"Whoever reaches the dashboard can run programs here, so on {at[0]} it needs a "
                 f"password.\nSet {PASSWORD} to name:password."
             )
-        dashboard = server.address(listener)
+        page = stack.enter_context(server.listening(*page_at))
+        serving = Serving(server.address(listener), server.address(page), workspace.config.schedule)
         child = stack.enter_context(server.started(root, listener, password, dashboard=True))
+        from bitextile import annotate
         from bitextile.flows.connection import using
 
+        stack.enter_context(annotate.serving(workspace, page))
         stack.enter_context(using(child.ready()))
-        stack.enter_context(server.announced(root, child.server))
+        stack.enter_context(server.announced(root, child.server, serving.page))
         with suppress(InputError), exclusive(root):
             crashes.mark_others(str(root))
-        schedule = workspace.config.schedule
-        asyncio.run(_run(root, schedule, child, lambda: ready(Serving(dashboard, schedule))))
+        asyncio.run(_run(root, serving.schedule, child, lambda: ready(serving)))
 
 
 async def _run(
@@ -60,10 +68,11 @@ async def _run(
 
     from bitextile.flows.backtranslate import backtranslate
     from bitextile.flows.refresh import refresh
+    from bitextile.flows.select import select
 
     # One run at a time, so that schedules which coincide take turns.
     runner = Runner("bitextile", _POLL_SECONDS, prefetch_seconds=_POLL_SECONDS, limit=1)
-    for flow in (refresh, backtranslate):
+    for flow in (refresh, select, backtranslate):
         cron = getattr(schedule, flow.name)
         deployment = await flow.ato_deployment(
             root.name.replace("%", "") or "workspace",

@@ -114,12 +114,14 @@ def started(
 
 
 @contextmanager
-def announced(root: Path, server: Server) -> Iterator[None]:
+def announced(root: Path, server: Server, page: str) -> Iterator[None]:
     """Tell the commands in a workspace to use a server, for as long as this process lives."""
     from bitextile.formats.atomic import write_text
 
     lock = FileLock(_home(root) / _SERVING)
-    write_text(_home(root) / _ADDRESS, json.dumps(vars(server)), mode=0o600)
+    write_text(
+        _home(root) / _ADDRESS, json.dumps({"server": vars(server), "page": page}), mode=0o600
+    )
     with lock:
         yield
 
@@ -132,7 +134,13 @@ def served(root: Path) -> Server | None:
         with FileLock(root / HISTORY / _SERVING, timeout=0):
             return None
     except Timeout:
-        return Server(**json.loads((root / HISTORY / _ADDRESS).read_bytes()))
+        return Server(**json.loads((root / HISTORY / _ADDRESS).read_bytes())["server"])
+
+
+def page_address(root: Path) -> str:
+    """Where `serve` last served the annotators' page, or else where it will by default."""
+    file = root / HISTORY / _ADDRESS
+    return json.loads(file.read_bytes())["page"] if file.exists() else f"http://{LOOPBACK}:4201"
 
 
 def _home(root: Path) -> Path:

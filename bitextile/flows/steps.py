@@ -66,13 +66,13 @@ class Run:
 
 
 @contextmanager
-def running(folder: str, stages: int) -> Iterator[Run]:
+def running(folder: str, stages: int, *, pairs: bool = True) -> Iterator[Run]:
     """Hold a workspace for a flow of so many stages, whose progress the dashboard shows."""
     workspace = Workspace(folder)
     with ExitStack() as stack:
         stack.enter_context(exclusive(workspace.root))
         crashes.mark_others(folder)
-        workspace.check()
+        workspace.check(pairs=pairs)
         advance = stack.enter_context(dashboard.progress(stages))
         stack.enter_context(dashboard.explaining_gates())
 

@@ -3,7 +3,7 @@
 import datetime
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -27,15 +27,27 @@ def read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterato
     return tables.read(path, frames, langs, options, headed=True, ragged=True)
 
 
+def sheets(path: Path) -> list[list[tuple[int, str, list[str]]]]:
+    """The rows of every sheet of a small workbook. What was taken for a formula is given as typed."""
+    with _opened(path, values=False) as found:
+        return [list(_rows(sheet)) for sheet in found]
+
+
 def _records(
     path: Path, langs: Sequence[Language], options: ReadOptions
 ) -> Iterator[tuple[int, str, list[str]]]:
+    with _opened(path, values=True) as found:
+        for sheet in _chosen(path, found, langs, options):
+            yield from _rows(sheet)
+
+
+@contextmanager
+def _opened(path: Path, *, values: bool) -> Iterator[Sequence[Any]]:
     with archive(path), refusing(path, *_ERRORS), path.open("rb") as file:
         with warnings.catch_warnings(action="ignore"):  # They are about styles.
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+            book = openpyxl.load_workbook(file, read_only=True, data_only=values, keep_links=False)
         with closing(book):
-            for sheet in _chosen(path, book.worksheets, langs, options):
-                yield from _rows(sheet)
+            yield book.worksheets
 
 
 def _chosen(

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bitextile.models.translate import Decoding
 from bitextile.pipeline.config import validated
-from bitextile.pipeline.files import aligning, judging
+from bitextile.pipeline.files import aligning, judging, picking
 from bitextile.pipeline.files import pairs as on_pairs
 from bitextile.pipeline.files import texts as on_texts
 from bitextile.pipeline.files.job import Pairs, Texts, job
@@ -19,6 +19,7 @@ from bitextile.pipeline.workspace import Workspace
 from bitextile.schemas.manifest import Manifest
 from bitextile.schemas.tables import PAIRS, PASSED, TRANSLATIONS, conform
 from bitextile.tasks.score.calibrate import Calibrated
+from bitextile.tasks.select.choose import Choice
 from bitextile.training.presets import TrainingOptions
 
 if TYPE_CHECKING:
@@ -150,6 +151,27 @@ def evaluate(
 
     with job(options) as work:
         return translating.evaluate(work, hypotheses, references, lang, baseline)
+
+
+def pick(
+    pool: Texts,
+    lang: str,
+    *,
+    words: int,
+    seen: Texts | None = None,
+    holdouts: Sequence[Texts] = (),
+    sample: Texts | None = None,
+    models: Sequence[str | Path] = (),
+    into: str | None = None,
+    **options: Any,
+) -> pl.DataFrame:
+    """The sentences that are most worth translating: `text`, `source`, `words`, `score` and `why`."""
+    own = {name: options.pop(name) for name in options.keys() & Choice.model_fields}
+    choice = validated(Choice, own | {"words": words}, "options")
+    with job(options) as work:
+        return picking.pick(
+            work, pool, lang, choice, seen, holdouts, sample, list(map(str, models)), into
+        )
 
 
 def versions(folder: str | Path = ".") -> list[Manifest]:

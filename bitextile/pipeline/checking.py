@@ -5,7 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from bitextile.pipeline.scoring import explain_unrated
+from bitextile.pipeline.scoring import Scorer, explain_unrated
 from bitextile.pipeline.tools import Tools
 from bitextile.progress import progress
 from bitextile.schemas.frames import overlapped
@@ -29,9 +29,11 @@ def ruled(tools: Tools, drafts: Shards, langs: LanguagePair) -> Shards:
     return tools.cache.step("rules", 1, inputs, lambda: with_rules(tools, drafts, langs))
 
 
-def scored(tools: Tools, pairs: Shards, langs: LanguagePair) -> Shards:
+def scored(
+    tools: Tools, pairs: Shards, langs: LanguagePair, scorer: Scorer | None = None
+) -> Shards:
     """Pairs with scores, and the reasons that follow. What a rule rejected meets no model."""
-    scorer, options = tools.scorer, tools.settings.rules.of(langs)
+    scorer, options = scorer or tools.scorer, tools.settings.rules.of(langs)
     explain_unrated(scorer, langs)
 
     def compute() -> Iterator[pl.DataFrame]:

@@ -15,6 +15,7 @@ from bitextile.formats.rows import ReadOptions
 from bitextile.models.encoder import LABSE
 from bitextile.models.identify import IdentifyOptions
 from bitextile.options import Options
+from bitextile.pipeline.annotation.options import SelectOptions
 from bitextile.pipeline.translation.options import BacktranslationOptions
 from bitextile.tasks.mine.decide import MiningOptions
 from bitextile.tasks.mine.plan import PlanOptions
@@ -93,10 +94,11 @@ class Schedule(Options):
     """When `serve` starts each flow, as a cron expression."""
 
     refresh: str | None = None
+    select: str | None = None
     backtranslate: str | None = None
     timezone: str = "UTC"
 
-    @field_validator("refresh", "backtranslate")
+    @field_validator("refresh", "select", "backtranslate")
     @classmethod
     def _is_cron(cls, cron: str) -> str:
         try:
@@ -125,13 +127,16 @@ class Config(Settings):
     ray: RayOptions = RayOptions()
     plan: PlanOptions = PlanOptions()
     splits: SplitOptions = SplitOptions()
+    select: SelectOptions = SelectOptions()
     backtranslate: BacktranslationOptions = BacktranslationOptions()
     gates: GateOptions = GateOptions()
     schedule: Schedule = Schedule()
 
     def of_corpus(self) -> dict[str, Any]:
         """The options that a manifest records."""
-        options = self.model_dump(mode="json", exclude={"text", "bitext", "holdout", "schedule"})
+        # A version is shared, and the loops' options may hold names, addresses and commands.
+        private = {"text", "bitext", "holdout", "schedule", "select", "backtranslate"}
+        options = self.model_dump(mode="json", exclude=private)
         rows = self.language.items()
         return options | {
             "language": {k: v.model_dump(mode="json", exclude_unset=True) for k, v in rows}

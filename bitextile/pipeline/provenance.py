@@ -6,12 +6,14 @@ from pathlib import Path
 from bitextile.models import encoder
 from bitextile.models.encoder import LABSE
 from bitextile.models.hub import locate
+from bitextile.pipeline.annotation import human
 from bitextile.pipeline.scoring import readable
 from bitextile.pipeline.vectors import Vectors
 from bitextile.pipeline.workspace import Workspace
 from bitextile.schemas.manifest import InputFile, Model
 from bitextile.tasks.score import qe, quality
 from bitextile.text.hashing import checksum, digest
+from bitextile.text.languages import pair_name
 
 
 def inputs(workspace: Workspace) -> Iterator[InputFile]:
@@ -38,6 +40,7 @@ def fingerprint(workspace: Workspace) -> str:
             [tools.rules.key(langs) for langs in workspace.pairs],
             sorted(map(encoder.revision, encoders)),
             [checksum(file) for file in workspace.synthetic.values()],
+            list(workspace.annotated.values()),
             scorer.calibration,
             scorer.estimator and locate(scorer.estimator).revision,
         ]
@@ -61,6 +64,11 @@ def models(workspace: Workspace) -> dict[str, Model]:
         used["scoring encoder"] = described(LABSE, scorer.vectors)
         revision = digest([quality.network(), scorer.calibration])
         used["quality"] = Model(name=options.calibration or "default", revision=revision)
+        for langs in workspace.annotated:
+            if fitted := human.calibrated(scorer, human.verdicts(workspace, langs), langs).fitted:
+                used[f"quality for {pair_name(langs)}"] = Model(
+                    name="verdicts", revision=digest(fitted)
+                )
         used["qe"] = Model(
             name="default", revision=digest(qe.head()), validated=qe.head().validated
         )

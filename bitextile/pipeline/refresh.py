@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from bitextile.pipeline import checking, mining, reading, searching
+from bitextile.pipeline.annotation import human
 from bitextile.pipeline.collection import Both, Collection
 from bitextile.pipeline.searching import Searched
 from bitextile.pipeline.workspace import Workspace
 from bitextile.storage.cache import Shards
+from bitextile.tasks.score.decide import overruled
 from bitextile.text.languages import Language, LanguagePair
 
 _EMBEDDED_AT_ONCE = 100_000
@@ -72,11 +74,21 @@ def check(
     workspace: Workspace, langs: LanguagePair, given: list[Shards], mined: Shards | None
 ) -> Shards:
     """Give one language pair's pairs their scores and reasons."""
-    tools = workspace.tools
-    ruled = [checking.ruled(tools, draft, langs) for draft in ([*given, mined] if mined else given)]
-    pairs = sum((checking.scored(tools, shards, langs) for shards in ruled), Shards())
-    inputs = pairs.key, tools.settings.scoring.best_words
-    return tools.cache.step("checked", 1, inputs, lambda: checking.selected(tools, pairs, langs))
+    tools, judged = workspace.tools, human.verdicts(workspace, langs)
+    drafts = [*given, mined] if mined else [*given]
+    drafts += [human.translations(workspace, langs)] if langs in workspace.annotated else []
+    scorer = human.calibrated(tools.scorer, judged, langs)
+    ruled = (checking.ruled(tools, draft, langs) for draft in drafts)
+    scored = pairs = sum((checking.scored(tools, own, langs, scorer) for own in ruled), Shards())
+    if len(judged):
+        inputs = scored.key, judged["id", "good"].rows()
+        pairs = tools.cache.step(
+            "judged", 1, inputs, lambda: (overruled(r, judged) for r in scored)
+        )
+    budget = tools.settings.scoring.best_words
+    return tools.cache.step(
+        "checked", 1, (pairs.key, budget), lambda: checking.selected(tools, pairs, langs)
+    )
 
 
 def _both(workspace: Workspace, langs: LanguagePair, texts: Texts) -> Both:

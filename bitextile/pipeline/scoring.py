@@ -29,11 +29,13 @@ class Scorer:
     """LaBSE's, which the shipped models were fitted on."""
     calibration_file: Path | None = None
     estimator: str | None = None
+    fitted: quality.Calibration | None = None
+    """From annotators' verdicts, where no file is named."""
 
     @cached_property
     def calibration(self) -> quality.Calibration | None:
         if not self.calibration_file:
-            return None
+            return self.fitted
         try:
             return quality.Calibration.model_validate_json(self.calibration_file.read_bytes())
         except (OSError, ValidationError):

@@ -6,15 +6,18 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions
 from bitextile.models.hub import locate
+from bitextile.pipeline.annotation.options import SelectOptions
 from bitextile.pipeline.config import FILE, BitextSource, Config, Source, read_toml, validated
 from bitextile.pipeline.inputs import OWN, Input, matches, would_match
 from bitextile.pipeline.tools import Tools
+from bitextile.storage.annotations import DONE, Log, Row
 from bitextile.storage.cache import Cache
 from bitextile.storage.rounds import Rounds
 from bitextile.storage.versions import Versions
@@ -45,6 +48,7 @@ class Workspace:
         self.versions = Versions(self.root / "corpus")
         self.cache = Cache(self.root / "cache")
         self.rounds = Rounds(self.root / "rounds")
+        self.log = Log(self.root / "annotations")
 
     @cached_property
     def config(self) -> Config:
@@ -121,10 +125,24 @@ class Workspace:
     def embedded(self) -> list[Language]:
         return [lang for lang in self.texts if any(lang in langs for langs in self.mined)]
 
+    @cached_property
+    def annotated(self) -> dict[LanguagePair, list[Row]]:
+        """The items that people have translated or judged, as they stand when a run begins."""
+        found: dict[LanguagePair, list[Row]] = {}
+        pairs = {frozenset((a.tag, b.tag)): (a, b) for a, b in combinations(self.languages, 2)}
+        for item in self.log.items():
+            langs = pairs.get(frozenset(canonical(item[side]) for side in ("src_lang", "tgt_lang")))
+            if langs and item["action"] in DONE:
+                found.setdefault(langs, []).append({k: v for k, v in item.items() if k != "typed"})
+        return found
+
+    def select_options(self, given: dict[str, Any]) -> SelectOptions:
+        return validated(SelectOptions, self.config.select.model_dump() | given, "options")
+
     @property
     def pairs(self) -> list[LanguagePair]:
-        """The language pairs that have given or mined pairs."""
-        wanted = {*self.legs, *self.bitexts}
+        """The language pairs that have given, mined or human pairs."""
+        wanted = {*self.legs, *self.bitexts, *self.annotated}
         return [langs for langs in combinations(self.languages, 2) if langs in wanted]
 
     @cached_property
@@ -160,7 +178,7 @@ class Workspace:
         shared = {name: value for name, value in vars(self).items() if name != "tools"}
         return shared | {"cache": Cache(self.cache.folder)}
 
-    def check(self) -> None:
+    def check(self, *, pairs: bool = True) -> None:
         """Raise what is wrong with the configuration or its paths, before any work is done."""
         _ = self.texts, self.bitexts, self.holdouts, self.tools.rules, self.tools.scorer.calibration
         for lang in self.embedded:
@@ -171,7 +189,7 @@ class Workspace:
             word_counts(pl.Series([""]), lang)
         if unused := self.config.rules.unused(self.pairs):
             raise InputError(f"{self.file}: rules.pair.{unused[0]} is none of its language pairs.")
-        if not (self.mined or self.bitexts):
+        if pairs and not self.pairs:
             raise InputError(
                 f"{self.file} has nothing to make pairs from.\n"
                 "Add a [[bitext]] source, or [[text]] sources in two languages that can be mined."

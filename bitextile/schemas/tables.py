@@ -7,7 +7,9 @@ import polars as pl
 from bitextile.schemas.frames import beside
 
 SPLITS = ("train", "dev", "test")
-ORIGINS = ("given", "mined")
+ORIGINS = ("given", "mined", "human")
+# In the `source` of a pair whose annotator accepted a machine's draft as it was.
+UNEDITED = "draft unchanged"
 SCORES = ("margin", "similarity", "coverage", "quality", "qe")
 # A stored vector's largest component. Without VNNI, a processor sums two products of bytes in 16
 # bits, and 2 * 180 * 90 is the most that fits.
@@ -52,7 +54,7 @@ TRANSLATIONS = pl.Schema(
 )
 
 # A trusted pair is kept in spite of any reason but these.
-_FATAL = ("malformed", "empty", "duplicate", "holdout", "leak")
+_FATAL = ("malformed", "empty", "duplicate", "holdout", "leak", "verdict")
 
 PASSED = pl.col("reasons").list.len() == 0
 KEPT = PASSED | (

@@ -30,7 +30,7 @@ def converted(model: hub.Checkpoint, *, beside: bool = False) -> Path:
         if not beside:
             note("Converting the model for CTranslate2, which is done once")
         place.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=place.parent) as draft, _quiet():
+        with TemporaryDirectory(dir=place.parent) as draft, quiet():
             try:
                 _converter(model.folder).convert(f"{draft}/model", quantization="int8")
             except (ValueError, OSError, KeyError) as error:
@@ -42,7 +42,7 @@ def converted(model: hub.Checkpoint, *, beside: bool = False) -> Path:
 
 
 def _converter(folder: Path) -> Any:
-    """CTranslate2's converter, given two things that transformers 5 no longer provides."""
+    """CTranslate2's converter, given what transformers 5 no longer provides."""
     from ctranslate2.converters import TransformersConverter
 
     class Converter(TransformersConverter):  # type: ignore[misc]
@@ -50,12 +50,16 @@ def _converter(folder: Path) -> Any:
             model = super().load_model(*arguments, **options)
             if model.config.model_type == "mbart":
                 model.config.normalize_before = True
+                named = hub.settings_in(folder / "tokenizer_config.json").get("tokenizer_class", "")
+                model.config.tokenizer_class = named.removesuffix("Fast") or None
             return model
 
         def load_tokenizer(self, *arguments: Any, **options: Any) -> Any:
             tokenizer = super().load_tokenizer(*arguments, **options)
             whole = tokenizer.get_vocab() | getattr(tokenizer, "lang_token_to_id", {})
             tokenizer.get_vocab = lambda: whole
+            if "<s>" in whole:
+                tokenizer.bos_token = "<s>"
             return tokenizer
 
     return Converter(str(folder))
@@ -66,7 +70,7 @@ def _is_whole(folder: Path) -> bool:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def quiet() -> Iterator[None]:
     from transformers.utils import logging
 
     shown, level = logging.is_progress_bar_enabled(), logging.get_verbosity()

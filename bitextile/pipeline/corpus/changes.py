@@ -13,10 +13,10 @@ from bitextile.tasks.score.decide import THRESHOLDS
 
 _ID = pl.col("id").str.to_integer(base=16, dtype=pl.UInt64)
 # The reasons that follow from other rows, and those that follow from a score.
-_FROM_OTHERS = ("duplicate", "near_duplicate", "holdout", "leak", "over_budget")
+_FROM_OTHERS = ("duplicate", "near_duplicate", "holdout", "leak", "over_budget", "verdict")
 _FROM_SCORES, _ON_SCORES = zip(*THRESHOLDS.values(), strict=True)
 _ON_MINING = ("mining.", "plan.", "search.", "language", "identify.", "rules.")
-_OPERATIONAL = ("runner", "ray.", "gates.", "backtranslate.")
+_OPERATIONAL = ("runner", "ray.", "gates.")
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,8 @@ def _cause(inputs: dict[str, str], options: dict[str, Any], models: dict[str, An
     origin = pl.col("origin")
     # For each kind of pair: whether an input, an option and a model can be the cause.
     kinds: list[tuple[pl.Expr, tuple[pl.Expr | bool, ...]]] = [
-        (origin == "synthetic", (False, False, True)),
+        (origin == "synthetic", (touched, False, True)),
+        ((origin == "human") | reasons.list.contains("verdict"), (True, False, False)),
         (only(_FROM_OTHERS), (bool(inputs), changed(".off", "best_words"), False)),
         (
             only(_FROM_OTHERS + _FROM_SCORES),

@@ -19,10 +19,12 @@ from bitextile.text.languages import LanguagePair, pair_name
 
 # The stages after the rules, each with its reasons. A pair leaves at the first that rejects it.
 _STAGES = {
-    "Pass the scores": [reason for reason, _ in THRESHOLDS.values()],
+    "Pass scores and verdicts": [*(reason for reason, _ in THRESHOLDS.values()), "verdict"],
     "Not repeated or over budget": ["duplicate", "near_duplicate", "over_budget"],
     "Published, with no leak": ["holdout", "leak"],
 }
+UNPUBLISHED = "Human translations left out"
+
 _BINS = 20
 _SAMPLES, _SAMPLED_FROM, _LONGEST = 3, 5_000, 300
 _DOMAIN = pl.col("domain").fill_null("")
@@ -59,6 +61,7 @@ def summary(
             table=Table(("Pair", "Domain", *map(str.title, SPLITS), "Unseen"), sizes),
         ),
         _plan(workspace, new.manifest),
+        *_unpublished_work(new),
         _samples(new, "Kept pairs", "data/*/train-00000.*", "origin"),
         _samples(new, "Rejected pairs", "rejected/*/pairs-00000.*", "reasons"),
     ]
@@ -183,6 +186,23 @@ def _plan(workspace: Workspace, manifest: Manifest) -> Section:
         "Each direction's pairs, and why it is mined. A dot is a direction that is left out.",
         table=Table(("Language", *map(str, across)), rows),
     )
+
+
+def _unpublished_work(version: Version) -> list[Section]:
+    """No person's translation is left out without a word."""
+    rows = version.pairs(REJECTED).filter(origin="human")
+    rows = rows.select("source", pl.col("reasons").list.join(", "), "src", "tgt")
+    if not (found := rows.collect().rows()):
+        return []
+    note = "They stay in the annotation log. Only a verdict, a repeat or a test set keeps one out."
+    return [
+        Section(
+            UNPUBLISHED,
+            note,
+            table=Table(("Source", "Reasons", "Text", "Translation"), found),
+            quotes=True,
+        )
+    ]
 
 
 def _samples(version: Version, title: str, pattern: str, detail: str) -> Section:

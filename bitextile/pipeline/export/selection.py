@@ -24,7 +24,7 @@ class Selection(Options):
     direction: tuple[str, ...] = ()
     """Such as zh-bo, or bo-zh for the other way round. By default each pair as it is stored."""
     split: tuple[Split, ...] = ()
-    origin: tuple[Literal["given", "mined", "synthetic"], ...] = ()
+    origin: tuple[Literal["given", "mined", "human", "synthetic"], ...] = ()
     """By default every real one."""
     source: tuple[str, ...] = ()
     """Files or globs, of which one must be a side's."""

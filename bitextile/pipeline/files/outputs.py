@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from bitextile import formats
 from bitextile.errors import InputError
 from bitextile.formats.atomic import atomically, write_text
+from bitextile.formats.lines import write_lines
 from bitextile.schemas.manifest import Counts
 from bitextile.schemas.tables import PAIRS, PASSED, conform
 
@@ -78,3 +79,14 @@ def write_frames(rows: pl.LazyFrame, path: Path, brief: Sequence[str]) -> None:
     with formats.writer(path, brief) as write:
         for frame in chain([rows.head(0).collect()], rows.collect_batches()):
             write(frame)
+
+
+def check_picked(inputs: Sequence[Path], output: Path) -> None:
+    check_outputs(inputs, [output], kinds=(".txt", ".tsv", ".jsonl", ".parquet"))
+
+
+def write_picked(picked: pl.DataFrame, path: Path) -> None:
+    if path.suffix != ".txt":
+        return write_frames(picked.lazy(), path, ("text", "source", "words", "why"))
+    with atomically(path) as draft, draft.open("wb") as file:
+        return write_lines(file, picked["text"])

@@ -10,7 +10,7 @@ from bitextile.errors import InputError
 from bitextile.models import translate as translators
 from bitextile.models.translate import Decoding, Translator
 from bitextile.models.translate.command import Command
-from bitextile.pipeline.export.selection import Direction, turn
+from bitextile.pipeline.export.selection import turn
 from bitextile.pipeline.pool import Pool
 from bitextile.pipeline.translation import synthetic, training
 from bitextile.pipeline.workspace import Workspace
@@ -47,9 +47,9 @@ def check(workspace: Workspace) -> list[LanguagePair]:
 
 def begin(workspace: Workspace, langs: LanguagePair) -> Loop | None:
     """A new loop, or the last if it is unfinished or nothing has changed. None if there is no work."""
-    version, name = workspace.versions.open(), pair_name(langs)
+    pool, version, name = Pool.of(workspace), workspace.versions.open(), pair_name(langs)
     dev, texts = (
-        _real(workspace, langs, "dev"),
+        pool.pairs(langs, "dev"),
         [_targets(workspace, way) for way in (langs[::-1], langs)],
     )
     train = version.parts(f"data/{name}/train-*")
@@ -109,13 +109,11 @@ def train(workspace: Workspace, langs: LanguagePair, loop: Loop, rows: Path | No
     options, number, name = workspace.config.backtranslate, len(loop.rounds), pair_name(langs)
     if number and not rows:
         return loop.rounds[-1][name].model_copy(update={"synthetic": 0})
-    pool, folder = Pool(workspace, None), workspace.rounds.model(loop, number, name)
+    pool, folder = Pool.of(workspace), workspace.rounds.model(loop, number, name)
     dev = workspace.rounds.dev(loop)
     dev = dev if loop.langs[0] == langs[0].code else turn(dev)
     made = synthetic.usable(workspace, langs, rows) if rows else PAIRS.to_frame()
-    pairs = pl.concat(
-        own["src", "tgt", "origin"] for own in (_real(workspace, langs, "train"), made)
-    )
+    pairs = pl.concat(own["src", "tgt", "origin"] for own in (pool.pairs(langs, "train"), made))
     pairs = pairs.filter(
         ~holding(pairs["src"], langs[0], pool.held), ~holding(pairs["tgt"], langs[1], pool.held)
     )
@@ -158,14 +156,10 @@ def _is_over(workspace: Workspace, loop: Loop) -> bool:
     )
 
 
-def _real(workspace: Workspace, langs: LanguagePair, split: str) -> pl.DataFrame:
-    return pl.concat([PAIRS.to_frame(), *Direction(workspace.versions.open(), langs).pairs(split)])
-
-
 def _targets(workspace: Workspace, langs: LanguagePair) -> pl.Series:
     """The real text that becomes the targets of a direction. Where there is too much, by its hash."""
-    options, pool = workspace.config.backtranslate, Pool(workspace, workspace.versions.open())
-    real = _real(workspace, langs, "train")["tgt"].alias("text")
+    options, pool = workspace.config.backtranslate, Pool.of(workspace)
+    real = pool.pairs(langs, "train")["tgt"].alias("text")
     most, chosen = round(options.max_ratio * len(real)), real.clear().to_frame()
     found = (
         [real.unique().to_frame()]

@@ -9,9 +9,10 @@ PAIR_COLUMNS = (
     pl.col("id").str.to_integer(base=16, dtype=pl.UInt64),
     pl.col("repeat_key").alias("key"),
     KEPT.alias("kept"),
-    # Lower is better: a test set, then trusted, unflagged and given pairs.
+    # Lower is better: a test set, then human, trusted, unflagged and given pairs.
     (
-        pl.col("declared").replace_strict({"test": 0, "dev": 8}, default=16).fill_null(16)
+        pl.col("declared").replace_strict({"test": 0, "dev": 16}, default=32).fill_null(32)
+        + 8 * (pl.col("origin") != "human")
         + 4 * ~pl.col("trusted")
         + 2 * ~PASSED
         + (pl.col("origin") == "mined")

@@ -23,11 +23,14 @@ class Calibrated:
     """Precision and recall by threshold, before and after, on verdicts that each fit left out."""
 
 
+def has_both(good: pl.Series) -> bool:
+    return min(good.sum(), (~good).sum()) >= _FEWEST
+
+
 def check_verdicts(good: pl.Series) -> None:
-    counts = good.sum(), (~good).sum()
-    if min(counts) < _FEWEST:
+    if not has_both(good):
         raise InputError(
-            f"There are {counts[0]} good and {counts[1]} bad verdicts. "
+            f"There are {good.sum()} good and {(~good).sum()} bad verdicts. "
             f"Give at least {_FEWEST} of each, and if you can a few hundred in all."
         )
 

@@ -13,6 +13,9 @@ THRESHOLDS = {
     "coverage": ("low_alignment", "min_coverage"),
     "qe": ("low_qe", "min_qe"),
 }
+_ON_SCORES = pl.element().is_in([reason for reason, _ in THRESHOLDS.values()])
+BY_SCORES_ALONE = pl.col("reasons").list.eval(_ON_SCORES).list.all()
+"""Whether a pair has no reason but those that its scores give."""
 
 
 class ScoringOptions(Options):
@@ -34,6 +37,16 @@ def decide(pairs: pl.DataFrame, options: Thresholds) -> pl.DataFrame:
         "low_qe": pl.col("qe") < pl.lit(options.min_qe, pl.Float32),
     }
     return with_reasons(pairs, {name: c for name, c in checks.items() if name not in options.off})
+
+
+def overruled(pairs: pl.DataFrame, verdicts: pl.DataFrame) -> pl.DataFrame:
+    """People's verdicts decide. A `good` pair loses its reasons, but for one that must stay private."""
+    good, bad = (
+        pl.col("id").is_in(verdicts.filter(good=own)["id"].implode()) for own in (True, False)
+    )
+    private = pl.col("reasons").list.filter(pl.element().is_in(["email", "phone"]))
+    pairs = pairs.with_columns(reasons=pl.when(good).then(private).otherwise("reasons"))
+    return with_reasons(pairs, {"verdict": bad})
 
 
 def over_budget(pairs: pl.DataFrame, words: int) -> pl.DataFrame:

@@ -6,14 +6,17 @@ import numpy as np
 import polars as pl
 import scipy
 
-from bitextile.schemas.tables import KEPT
+from bitextile.schemas.tables import KEPT, UNEDITED
 from bitextile.tasks.split.sampling import SplitOptions, sample
 
 # What `assign` needs to know of each pair.
 COLUMNS = (
     pl.concat_str("src_lang", "tgt_lang", separator=" ").cast(pl.Categorical).alias("langs"),
     pl.col("domain").fill_null("").cast(pl.Categorical),
-    (pl.col("origin") == "mined").alias("mined"),
+    # Neither makes a good reference.
+    ((pl.col("origin") == "mined") | pl.col("source").str.contains(UNEDITED, literal=True)).alias(
+        "mined"
+    ),
     pl.col("declared"),
     KEPT.alias("kept"),
 )

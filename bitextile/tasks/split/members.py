@@ -37,11 +37,19 @@ def linking(members: pl.DataFrame, known: pl.Series) -> pl.DataFrame:
     return members.filter(~pl.col("loose") | pl.col("key").is_in(whole)).drop("loose")
 
 
+def keys_in(texts: pl.Series, lang: Language) -> pl.Series:
+    """The keys of some texts and of their sentences."""
+    return text_members(_keyed(texts), lang).filter(~pl.col("loose"))["key"]
+
+
 def holding(texts: pl.Series, lang: Language, keys: pl.Series) -> pl.Series:
     """Whether each text is, or holds, a sentence with one of these keys."""
-    rows = texts.to_frame("text").with_row_index("row").with_columns(key=key(pl.col("text")))
-    found = text_members(rows, lang).filter(pl.col("key").is_in(keys.implode()))
-    return rows["row"].is_in(found["row"].implode())
+    found = text_members(_keyed(texts), lang).filter(pl.col("key").is_in(keys.implode()))
+    return pl.int_range(len(texts), dtype=pl.UInt32, eager=True).is_in(found["row"].implode())
+
+
+def _keyed(texts: pl.Series) -> pl.DataFrame:
+    return texts.to_frame("text").with_row_index("row").with_columns(key=key(pl.col("text")))
 
 
 def pair_members(pairs: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:

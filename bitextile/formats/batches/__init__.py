@@ -1,0 +1,46 @@
+"""A batch as a file for offline work, written and read back. The extension chooses the format."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from bitextile.errors import InputError
+from bitextile.formats.atomic import atomically
+
+Item = Mapping[str, Any]
+
+_MODULES = {".xlsx": "xlsx", ".xlf": "xliff", ".xliff": "xliff", ".json": "label_studio"}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a file says of one item. A field is empty where it says nothing."""
+
+    place: str
+    id: str
+    src: str
+    text: str = ""
+    verdict: str = ""
+    note: str = ""
+
+
+def write(path: Path, items: Sequence[Item]) -> None:
+    """Each item has the log's columns, and its `answer`."""
+    module = _module(path)
+    with atomically(path) as draft:
+        module.write(draft, items)
+
+
+def read(path: Path) -> list[Answer]:
+    return list(_module(path).read(path))
+
+
+def _module(path: Path) -> ModuleType:
+    if path.suffix.lower() not in _MODULES:
+        raise InputError(
+            f"{path} is no batch file. Name an .xlsx, an .xlf, or Label Studio's .json."
+        )
+    return import_module(f"{__name__}.{_MODULES[path.suffix.lower()]}")

@@ -1,0 +1,54 @@
+"""A batch as Label Studio's tasks, and its JSON or JSON-MIN export of them."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from bitextile.errors import InputError
+from bitextile.formats.batches import Answer, Item
+
+
+def write(path: Path, items: Sequence[Item]) -> None:
+    def task(item: Item) -> dict[str, Any]:
+        aids = {name: item[name] or "" for name in ("draft", "before", "after", "why")}
+        return {
+            "data": {
+                "item": item["id"],
+                "source": item["src"],
+                "target": item["answer"].text,
+                **aids,
+            }
+        }
+
+    path.write_text(json.dumps(list(map(task, items)), ensure_ascii=False, indent=1), "utf-8")
+
+
+def read(path: Path) -> list[Answer]:
+    try:
+        return [_answer(n, task) for n, task in enumerate(json.loads(path.read_bytes()), 1)]
+    except (ValueError, TypeError, AttributeError, KeyError):
+        raise InputError(
+            f"{path} is not Label Studio's JSON. Export the project as JSON."
+        ) from None
+
+
+def _answer(number: int, task: dict[str, Any]) -> Answer:
+    data, values = task.get("data", task), {} if "data" in task else dict(task)
+    annotations = [own for own in task.get("annotations", ()) if not own.get("was_cancelled")]
+    for annotation in sorted(annotations, key=lambda own: own.get("updated_at") or "")[-1:]:
+        for result in annotation["result"]:
+            values[result["from_name"]] = result["value"].get("text") or result["value"].get(
+                "choices"
+            )
+
+    def last(name: str) -> str:
+        value = values.get(name) or ""
+        return str(value[-1] if isinstance(value, list) else value)
+
+    return Answer(
+        f"task {number}",
+        str(data.get("item", "")),
+        str(data.get("source", "")),
+        *map(last, ("translation", "verdict", "note")),
+    )

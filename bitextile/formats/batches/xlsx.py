@@ -1,0 +1,67 @@
+"""A batch as a spreadsheet, in which every cell is text."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import openpyxl
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.styles import Alignment, Font
+from openpyxl.worksheet.datavalidation import DataValidation
+
+from bitextile.errors import InputError
+from bitextile.formats import xlsx
+from bitextile.formats.batches import Answer, Item
+
+_WIDTHS = {"id": 10, "source": 60, "translation": 60, "verdict": 10, "note": 25}
+
+
+def write(path: Path, items: Sequence[Item]) -> None:
+    book = openpyxl.Workbook()
+    sheet = book.worksheets[0]
+    aids = ("draft", "before", "after", "why")
+    header = [*_WIDTHS, *(name for name in aids if any(item[name] for item in items))]
+    rows = [
+        [
+            i["id"],
+            i["src"],
+            i["answer"].text,
+            i["answer"].verdict,
+            i["answer"].note,
+            *(i[n] for n in header[5:]),
+        ]
+        for i in items
+    ]
+    for number, row in enumerate([header, *rows], 1):
+        for column, value in enumerate(row, 1):
+            cell = sheet.cell(
+                number, column, ILLEGAL_CHARACTERS_RE.sub(" ", value) if value else None
+            )
+            # Neither this text nor any that is typed here becomes a formula, a date or a number.
+            cell.data_type, cell.number_format = "s", "@"
+            cell.alignment, cell.font = (
+                Alignment(vertical="top", wrap_text=True),
+                Font(bold=number == 1),
+            )
+    for letter, name in zip("ABCDEFGHI", header, strict=False):
+        sheet.column_dimensions[letter].width = _WIDTHS.get(name, 40)
+    verdicts = "good,bad,skip,flag" if items[0]["kind"] == "review" else "skip,flag"
+    sheet.add_data_validation(
+        DataValidation("list", f'"{verdicts}"', sqref=f"D2:D{len(items) + 1}", allow_blank=True)
+    )
+    sheet.freeze_panes, sheet.title = "A2", f"{items[0]['src_lang']}-{items[0]['tgt_lang']}"
+    book.save(path)
+
+
+def read(path: Path) -> Iterator[Answer]:
+    found = False
+    for rows in xlsx.sheets(path):
+        # Sorting a sheet can move its header anywhere.
+        named = ([cell.strip().lower() for cell in cells] for *_, cells in rows)
+        if header := next((names for names in named if {"id", "translation"} <= set(names)), None):
+            found = True
+            for number, _, cells in rows:
+                row = dict(zip(header, cells, strict=False))
+                if row.get("id", "").strip().lower() != "id":
+                    yield Answer(f"row {number}", *(row.get(name, "") for name in _WIDTHS))
+    if not found:
+        raise InputError(f"{path} has no columns named id and translation. Keep the header row.")

@@ -1,0 +1,1 @@
+"""Choosing work for annotators, recording it, and bringing it into the corpus."""

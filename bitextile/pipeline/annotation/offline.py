@@ -1,0 +1,115 @@
+"""Sending a batch out as a file, and taking in the work that comes back."""
+
+import secrets
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from bitextile.errors import InputError
+from bitextile.formats import batches
+from bitextile.formats.batches import Answer
+from bitextile.pipeline.annotation import work
+from bitextile.pipeline.config import validated
+from bitextile.pipeline.workspace import Workspace
+from bitextile.storage.annotations import Row
+from bitextile.text.keys import key
+
+
+@dataclass
+class Imported:
+    recorded: int = 0
+    known: int = 0
+    """Answers that the log has already, perhaps with newer work on top."""
+    blank: int = 0
+    unmatched: list[str] = field(default_factory=list)
+    """Each answer that was not taken, with its place and why."""
+
+
+def export(workspace: Workspace, batch: int, path: Path) -> int:
+    """Write a batch with the work that stands, and give its number of items."""
+    workspace.log.batch(batch)
+    workspace.refuse_as_output(path)
+    if path.exists():
+        raise InputError(f"{path} exists and may hold someone's work. Name another file.")
+
+    def answer(item: Row) -> Answer:
+        text = item["text"] if item["action"] == "translate" else item["tgt"] or ""
+        verdict = "" if item["action"] == "translate" else item["action"] or ""
+        return Answer("", item["id"], item["src"], text, verdict, item["note"] or "")
+
+    items = [item | {"answer": answer(item)} for item in workspace.log.items(batch)]
+    batches.write(path, items)
+    return len(items)
+
+
+def take_in(workspace: Workspace, path: Path, annotator: str | None) -> Imported:
+    """Record a file's answers as an annotator's, by default the one that each batch is assigned to."""
+    log, result, entries = workspace.log, Imported(), dict[str, Row]()
+    items, owners = (
+        {i["id"]: i for i in log.items()},
+        {b["id"]: b["annotator"] for b in log.batches()},
+    )
+    earlier = {
+        _essence(workspace, items[e["item"]], e)
+        for e in log.read("SELECT * FROM events WHERE action != 'type'")
+    }
+    for answer in batches.read(path):
+        try:
+            item = _matched(answer, items)
+            if not (event := _event(workspace, answer, item)):
+                result.blank += 1
+                continue
+            if not (name := annotator or owners[item["batch"]]):
+                raise _NamelessError(
+                    f"b{item['batch']} is assigned to nobody. Say whose work this is with --annotator."
+                )
+            entry = work.entry(workspace, work.named(name), item, event)
+            if _essence(workspace, item, entry) in earlier:
+                result.known += 1
+            elif entries.setdefault(item["id"], entry) is not entry:
+                raise InputError(f"{item['id']} is answered twice. The first answer was taken.")
+        except _NamelessError:
+            raise
+        except InputError as error:
+            result.unmatched.append(f"{path}, {answer.place}: {error}")
+    with log.writing() as writer:
+        result.recorded = sum(bool(writer.add("events", entry)) for entry in entries.values())
+    return result
+
+
+class _NamelessError(InputError):
+    """Stops the whole import, and not one row."""
+
+
+def _matched(answer: Answer, items: dict[str, Row]) -> Row:
+    if not (item := items.get(answer.id.strip().lower())):
+        raise InputError(f"no item has the id {answer.id!r}.")
+    # Sorting only some of the columns would put a translation beside another's id.
+    keys = pl.select(
+        key(pl.lit(pl.Series([answer.src, item["src"]]).str.normalize("NFC")))
+    ).to_series()
+    if answer.src.strip() and keys.n_unique() > 1:
+        raise InputError(f"its source is not that of {item['id']}.")
+    return item
+
+
+def _event(workspace: Workspace, answer: Answer, item: Row) -> work.Event | None:
+    text, action = work.cleaned(workspace, item, answer.text), answer.verdict.strip().lower()
+    if text and text != item["tgt"] and action in ("", "good", "bad", "skip"):
+        action = "translate"
+    elif not action or (action == "good" and item["kind"] != "review"):
+        action = "flag" if answer.note.strip() else ""
+    if action not in ("", "translate", "good", "bad", "skip", "flag"):
+        raise InputError(f"{answer.verdict!r} is not a verdict. Write good, bad, skip or flag.")
+    given = {"item": item["id"], "action": action, "text": answer.text, "note": answer.note.strip()}
+    return (
+        validated(work.Event, given | {"request": secrets.token_hex(16)}, item["id"])
+        if action
+        else None
+    )
+
+
+def _essence(workspace: Workspace, item: Row, event: Row) -> tuple[str, str, str]:
+    text = work.cleaned(workspace, item, event["text"]) if event["action"] == "translate" else ""
+    return item["id"], event["action"], text
