@@ -179,7 +179,9 @@ def tagged_model(family, folder, toy_model):
         )
     else:
         tokenizer, tags = (
-            transformers.MBart50Tokenizer(vocab=[(p, -1.0) for p in vocabulary]),
+            transformers.MBart50Tokenizer(
+                vocab=[(p, -1.0) for p in ["<unk>", "<s>", "</s>", *list(vocabulary)[4:]]]
+            ),
             ("zh_CN", "ko_KR"),
         )
     size = len(tokenizer.get_vocab()) + (108 if family == "m2m" else 0)
