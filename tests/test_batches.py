@@ -9,6 +9,7 @@ import openpyxl
 import polars as pl
 import pytest
 from support import ANSWERS, REFERENCE, configure, log_of, published, with_text_to_translate, write
+from toy import TRAIN
 
 import bitextile
 
@@ -113,7 +114,7 @@ def test_a_check_only_flags_a_persons_translation_and_a_test_set_says_why_it_is_
     answers = {odd: ("No.", None), leaking: (published(selected, "data/*/test-*")["tgt"][0], None)}
     answered(cli, selected, "b1", lambda src, tgt: answers.get(src))
     configure(selected, "splits.share = 0")
-    out = cli("refresh")[1]
+    cli("refresh")
     (kept,) = human(selected).filter(pl.col("split") == "train").iter_rows(named=True)
     assert (kept["src"], "length_ratio" in kept["reasons"]) == (odd, True)
     write(selected / "held.zh", odd)
@@ -194,3 +195,84 @@ def test_verdicts_on_the_least_certain_pairs_override_scores_and_calibrate(examp
         .height
         > 50
     )
+
+
+def test_a_flag_never_costs_a_translation(selected, cli):
+    a, b = ANSWERS["zh"][50:52]
+    answered(
+        cli, selected, "b1", lambda src, tgt: {a: (None, "flag"), b: (REFERENCE[b], None)}.get(src)
+    )
+    answered(
+        cli,
+        selected,
+        "b1",
+        lambda src, tgt: {a: (REFERENCE[a], "flag"), b: (None, "flag")}.get(src),
+    )
+    bitextile.refresh(selected)
+    assert set(human(selected)["src"]) == {a, b}
+
+
+def test_retracted_work_comes_back_only_under_another_name(selected, cli):
+    def one(src, tgt):
+        return src == ANSWERS["zh"][50] and ("One.", None)
+
+    answered(cli, selected, "b1", one)
+    cli("batches", "retract", "Dolma")
+    assert "was retracted" in answered(cli, selected, "b1", one)[2]
+    assert answered(cli, selected, "b1", one, "--annotator", "Erkin")[1].startswith("Recorded 1 ")
+
+
+def test_a_correction_can_be_corrected_back(selected, cli):
+    a = ANSWERS["zh"][50]
+    answered(cli, selected, "b1", lambda src, tgt: src == a and (REFERENCE[a], None))
+    for batch, (name, reviewer, text) in enumerate(
+        [("Dolma", "Erkin", "Other."), ("Erkin", "Li", REFERENCE[a])], 2
+    ):
+        cli("batches", "review", name, "--by", reviewer)
+        answered(cli, selected, f"b{batch}", lambda src, tgt, text=text: (text, None))
+    bitextile.refresh(selected)
+    assert human(selected)["tgt"].to_list() == [REFERENCE[a]]
+
+
+def test_test_sets_and_bitext_that_no_refresh_has_seen_are_not_selected(server, tmp_path):
+    file = with_text_to_translate(tmp_path) / "bitextile.toml"
+    write(tmp_path / "test.tsv", f"{ANSWERS['zh'][70]}\tA test.")
+    file.write_text(
+        file.read_text().replace(
+            "bitext = [", 'bitext = [{ path = "test.tsv", langs = ["zh", "en"], split = "test" }, '
+        )
+    )
+    bitextile.select(tmp_path, words=9_999)
+    assert {src for (src,) in log_of(tmp_path, "select src from items")} == set(
+        ANSWERS["zh"][50:]
+    ) - set(ANSWERS["zh"][[60, 70]])
+
+
+def test_drafts_and_similar_pairs_are_shown_and_phrases_stay_in_train(
+    server, toy_model, cli, tmp_path
+):
+    write(tmp_path / "pairs.tsv", *map("\t".join, TRAIN[:5].rows()))
+    write(tmp_path / "text.en", *TRAIN["src"][5:300])
+    write(
+        tmp_path / "bitextile.toml",
+        'languages = ["en", "de"]',
+        "language.en.encoded = false",
+        "splits.share = 0.3",
+    )
+    configure(
+        tmp_path,
+        'text = [{ path = "text.en", lang = "en" }]',
+        'bitext = [{ path = "pairs.tsv", langs = ["en", "de"] }]',
+    )
+    bitextile.refresh(tmp_path)
+    cli("select", "--words", 60, "--drafts", "--model", toy_model, "--annotator", "Li")
+    items = log_of(tmp_path, "select src, draft, similar from items")
+    assert sum((src, draft) in TRAIN.rows() for src, draft, _ in items) >= 0.8 * len(items)
+    assert {tuple(pair) for *_, similar in items for pair in json.loads(similar)} <= set(
+        TRAIN[:5].rows()
+    )
+    assert any(json.loads(similar) for *_, similar in items)
+    cli("select", "--words", 60, "--method", "phrases", "--annotator", "Li")
+    answered(cli, tmp_path, "b2", lambda src, tgt: (src[::-1], None))
+    bitextile.refresh(tmp_path)
+    assert (len(human(tmp_path)) > 10, set(human(tmp_path)["split"])) == (True, {"train"})

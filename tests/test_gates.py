@@ -80,3 +80,13 @@ def test_a_tag_names_one_version(plain, cli):
     assert cli("versions")[1].splitlines()[1].endswith("paper")
     assert bitextile.diff("paper", "latest", plain).old == "v0001"
     assert [cli("untag", "paper")[0], cli("rollback", "paper")[0]] == [0, 2]
+
+
+def test_a_file_is_missed_even_if_the_refresh_that_added_it_published_nothing(plain):
+    write(plain / "held/a.zh", "这句话不在任何地方。")
+    configure(plain, "[[holdout]]", 'path = "held/[ab].zh"', 'lang = "zh"')
+    write(plain / "held/b.zh", "那句话也不在。")
+    assert not bitextile.refresh(plain).published
+    (plain / "held/b.zh").unlink()
+    with pytest.raises(InputError, match="vanished"):
+        bitextile.refresh(plain)

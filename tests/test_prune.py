@@ -50,8 +50,9 @@ def test_a_withdrawn_source_leaves_the_cache_and_its_versions_are_named(example,
     bitextile.refresh(example)
     vectors = cached_vectors(example)
     assert secret in cached_text(example)
-    out = cli("prune", "-C", example, "--source", "private.en", "--yes")[1]
-    assert "still hold text of private.en: v0002 (1 row)" in out
+    assert "Check its name" in cli("prune", "-C", example, "--source", "privat.en")[2]
+    out = cli("prune", "-C", example, "--source", "example/private.en", "--yes")[1]
+    assert "still hold text of example/private.en: v0002 (1 row)" in out
     assert secret not in cached_text(example)
     assert cached_vectors(example) == vectors - 1
     assert not bitextile.refresh(example).published

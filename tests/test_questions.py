@@ -1,6 +1,7 @@
 import hashlib
 import json
 import shutil
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -102,7 +103,10 @@ def test_diff_blames_a_new_calibration_on_the_model(example):
 
 def test_a_sound_version_verifies(refreshed_example, cli):
     status, out, _ = cli("verify", "-C", refreshed_example, "--json")
-    assert (status, json.loads(out)) == (0, {"ok": True, "versions": ["v0001"], "problems": []})
+    assert (status, json.loads(out)) == (
+        0,
+        {"ok": True, "versions": ["v0001"], "problems": [], "unchecked": []},
+    )
 
 
 def forged(workspace, change):
@@ -152,3 +156,29 @@ def test_a_newer_format_is_refused(plain, cli):
     ):
         status, _, errors = cli(*command)
         assert (status, "format version 99" in errors) == (2, True)
+
+
+def test_a_damaged_file_is_named_and_a_source_is_never_an_output(plain, cli):
+    assert "a source" in cli("diff", "1", "1", "-o", "memory/a.tsv")[2]
+    (plain / "corpus/v0001/data/zh-en/train-00000.parquet").write_bytes(b"PAR1")
+    for command in (["export", "-o", "x"], ["diff", "1", "1"], ["explain", ANSWERS["zh"][0]]):
+        status, _, errors = cli(*command)
+        assert (status, "train-00000.parquet is missing or damaged" in errors) == (2, True)
+
+
+def test_verify_names_a_holdout_that_it_could_not_compare_with(example, cli):
+    (example / "holdout/test.zh").unlink()
+    status, out, _ = cli("verify", "-C", example)
+    assert (status, "not compared with the holdout holdout/test.zh" in out) == (0, True)
+
+
+def test_a_version_of_the_first_release_opens_whole(server, tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("stored") / "0.1.0", tmp_path / "old")
+    assert bitextile.verify(folder=folder).ok
+    (pair,) = bitextile.explain("明天下午学校要举行运动会。", folder).pairs
+    assert pair.source == "pairs.tsv:1"
+    assert not bitextile.refresh(folder).published
+    write(folder / "pairs.tsv", *(folder / "pairs.tsv").read_text().splitlines()[:-1])
+    bitextile.refresh(folder)
+    changed = bitextile.diff("v0001", folder=folder)
+    assert (changed.options, changed.counts().rows()) == ({}, [("zh-en", "removed", "input", 1)])

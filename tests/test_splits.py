@@ -19,6 +19,7 @@ def pair(a, b, domain="", mined=False, declared=None):
         "langs": a[0] + b[0],
         "domain": domain,
         "mined": mined,
+        "unfit": False,
         "declared": declared,
     }
 

@@ -69,7 +69,7 @@ def test_mistakes_in_translating_are_named(toy_model, cli, tmp_path):
         "",
         "Line 2 is too long to translate whole.\nPut each sentence on a line of its own.\n",
     )
-    assert "not the other way" in cli("translate", toy_model, "in.txt", "--langs", "de", "en")[2]
+    assert "and not de to en" in cli("translate", toy_model, "in.txt", "--langs", "de", "en")[2]
     assert "is no model" in cli("translate", tmp_path, "in.txt")[2]
 
 

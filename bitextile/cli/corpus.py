@@ -73,7 +73,10 @@ def diff(
 ) -> None:
     """Show the pairs that were added and removed between two versions, by cause."""
     from bitextile.pipeline.files.outputs import write_frames
+    from bitextile.pipeline.workspace import Workspace
 
+    if output:
+        Workspace(folder).refuse_as_output(output)
     found = bitextile.diff(a, b, folder)
     counts = found.counts()
     if output:
@@ -114,6 +117,8 @@ def verify(
         for name in result.versions:
             if all(problem.version != name for problem in result.problems):
                 print(f"{name}: checksums, schemas and row counts are right, and nothing leaks.")
+        for line in result.unchecked:
+            print(line)
         for problem in result.problems:
             print(f"{problem.version}: FAILED {problem.check}: {problem.detail}")
         if result.ok and not result.versions:
@@ -176,6 +181,7 @@ def prune(
             if holders
             else f"No version holds text of {source}."
         )
+        print("This does not touch annotations/, rounds/ or the sample pairs in .prefect/.")
 
 
 COMMANDS = (versions, explain, diff, verify, tag, untag, rollback, release, prune)

@@ -25,9 +25,8 @@ class GateError(InputError):
 
 def check_sources(workspace: Workspace, accept: bool) -> list[str] | None:
     """Stop if a file has vanished or emptied. With `accept`, give those findings instead."""
-    previous, config, findings = workspace.versions.newest(), workspace.config, []
-    if previous and config.gates.missing_files:
-        before = {file.path: file.sha256 for file in previous.manifest.inputs}
+    before, findings = workspace.versions.sources(), []
+    if workspace.config.gates.missing_files:
         now = {n: d for i in workspace.inputs for n, d in zip(i.names, i.digests, strict=True)}
         present = set(now.values())
         findings += [

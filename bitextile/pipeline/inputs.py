@@ -79,7 +79,10 @@ def _files(root: Path, pattern: str) -> list[str]:
 
 def would_match(patterns: str | tuple[str, str], name: str) -> bool:
     """Whether a file of this name would belong to a source, if it were there."""
-    return any(_match(p, name) for p in ([patterns] if isinstance(patterns, str) else patterns))
+    return any(
+        p == name or _match(p, name)
+        for p in ([patterns] if isinstance(patterns, str) else patterns)
+    )
 
 
 def _wildcards(pattern: str, name: str) -> tuple[str, ...]:
@@ -87,7 +90,14 @@ def _wildcards(pattern: str, name: str) -> tuple[str, ...]:
 
 
 def _match(pattern: str, name: str) -> re.Match[str] | None:
-    parts = re.split(f"({_WILDCARD.pattern})", Path(pattern).expanduser().as_posix())
-    parts[::2] = map(re.escape, parts[::2])
-    parts[1::2] = ("(.*)" if "**" in wildcard else "([^/]*)" for wildcard in parts[1::2])
+    def regex(wildcard: str) -> str:
+        if wildcard.startswith("["):
+            return "(" + wildcard.replace("[!", "[^") + ")"
+        return "(.*)" if "**" in wildcard else "([^/])" if wildcard == "?" else "([^/]*)"
+
+    pattern = Path(pattern).expanduser().as_posix()
+    if any(name.startswith(outside) != pattern.startswith(outside) for outside in ("/", "../")):
+        return None
+    parts = re.split(f"({_WILDCARD.pattern})", pattern)
+    parts[::2], parts[1::2] = map(re.escape, parts[::2]), map(regex, parts[1::2])
     return re.fullmatch("".join(parts), name)

@@ -1,6 +1,6 @@
 """What the loops may work on: the latest pairs, and the text that is free of every test set."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -9,15 +9,16 @@ import polars as pl
 
 from bitextile import formats
 from bitextile.formats.rows import text_columns
-from bitextile.pipeline import refresh
+from bitextile.pipeline import reading, refresh
 from bitextile.pipeline.corpus import finding
 from bitextile.pipeline.export.selection import Direction
+from bitextile.pipeline.inputs import Input
 from bitextile.pipeline.workspace import Workspace
 from bitextile.schemas.tables import PAIRS, PASSED
-from bitextile.storage.version import DATA, REJECTED, Version
+from bitextile.storage.version import REJECTED, Version
 from bitextile.tasks.split.members import holding, published_members
 from bitextile.text.cleaning import clean
-from bitextile.text.languages import Language, LanguagePair
+from bitextile.text.languages import Language, LanguagePair, pair_name
 
 _NO_KEYS = pl.Series("key", dtype=pl.UInt64)
 
@@ -35,35 +36,66 @@ class Pool:
         found = Direction(self.version, langs).pairs(split) if self.version else ()
         return pl.concat([PAIRS.to_frame(), *found])
 
-    def holdout_texts(self, lang: Language) -> pl.Series:
-        texts = (
-            clean(rows[side], lang).alias("text")
-            for found in self.workspace.holdouts
+    def without_held(self, pairs: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
+        sides = zip(("src", "tgt"), langs, strict=True)
+        return pairs.filter(*(~holding(pairs[side], lang, self.held) for side, lang in sides))
+
+    def tested(self, lang: Language) -> pl.Series:
+        """A language's text in every holdout, and in the dev and test sets of every language pair."""
+        texts = [
+            clean(rows[side], lang)
+            for found in self._test_sets
             for side, own in zip(text_columns(found.langs), found.langs, strict=True)
             if own.tag == lang.tag
             for rows in formats.read(found.paths, found.langs, found.options)
-        )
-        return pl.concat([pl.Series("text", dtype=pl.String), *texts])
+        ]
+        others = (other for other in self.workspace.languages if other != lang)
+        texts += [
+            self.pairs((lang, other), split)["src"] for other in others for split in ("dev", "test")
+        ]
+        return pl.concat(texts).alias("text")
 
     @cached_property
     def held(self) -> pl.Series:
         """The keys of every sentence of dev, test and the holdouts, and of holdouts' translations."""
         workspace, splits = self.workspace, self.workspace.versions.sentence_splits()
-        keys = [splits.filter(pl.col("split") != "train")["key"]]
-        keys += [shards.columns("key")["key"] for shards in refresh.read_holdouts(workspace)]
-        for version in filter(None, [workspace.versions.newest()]):
+        keys = [splits.filter(pl.col("split") != "train")["key"], *map(self._keys, self._test_sets)]
+        if version := workspace.versions.newest():
             rows = version.pairs(REJECTED).filter(pl.col("reasons").list.contains("holdout"))
             if len(held := rows.with_row_index("row").collect()):
                 members = published_members(held, version.manifest.options["language"])
                 keys.append(members.filter(~pl.col("loose"))["key"])
         return pl.concat(keys).unique()
 
-    def paired(self, pattern: str = DATA) -> pl.Series:
-        """The keys of the sentences in some of the version's real pairs."""
-        if not (version := self.version):
-            return _NO_KEYS
-        indexes = (finding.index(self.workspace.cache, version, p) for p in version.parts(pattern))
-        return pl.concat([_NO_KEYS, *(index.columns("key")["key"] for index in indexes)])
+    def paired(self, among: Iterable[LanguagePair]) -> pl.Series:
+        """The keys of the sentences in some language pairs' real pairs, or in their newer bitext."""
+        ways, keys = [way for langs in among for way in (langs, langs[::-1])], [_NO_KEYS]
+        if version := self.version:
+            parts = version.parts(*(f"data/{pair_name(way)}/*" for way in ways))
+            keys += [
+                own.columns("key")["key"]
+                for own in finding.indexes(self.workspace.cache, version, parts)
+            ]
+        read = {file.sha256 for file in version.manifest.inputs} if version else set()
+        for found in (found for way in ways for found in self.workspace.bitexts.get(way, ())):
+            if not set(found.digests) <= read:
+                given = reading.read_bitext(
+                    self.workspace.cache, (found.langs[0], found.langs[1]), found
+                )
+                keys += [given.columns(f"{side}_key").to_series() for side in ("src", "tgt")]
+        return pl.concat(keys)
+
+    @property
+    def _test_sets(self) -> list[Input]:
+        """As they are now, which may be before any refresh has seen them."""
+        return [
+            found
+            for found, role in self.workspace.inputs.items()
+            if found.split or role == "holdout"
+        ]
+
+    def _keys(self, found: Input) -> pl.Series:
+        return reading.read_holdout(self.workspace.cache, found).columns("key")["key"]
 
     def sentences(self, lang: Language, taken: pl.Series) -> Iterator[pl.DataFrame]:
         """A language's sentences that pass the rules, hold nothing held out and are not `taken`."""

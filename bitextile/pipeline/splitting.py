@@ -34,5 +34,5 @@ def split(workspace: Workspace, checked: Checked, holdouts: list[Shards]) -> Sha
     newest = workspace.versions.newest()
     keys = [shards.key for shards in (*checked.values(), *holdouts)]
     return workspace.cache.step(
-        "splits", 1, (keys, newest and newest.manifest.checksums, options), compute
+        "splits", 2, (keys, newest and newest.manifest.checksums, options), compute
     )

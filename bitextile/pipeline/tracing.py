@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from bitextile.pipeline import provenance
 from bitextile.pipeline.corpus import finding
 from bitextile.pipeline.publishing import Refreshed
-from bitextile.pipeline.searching import Searched
+from bitextile.pipeline.scoring import readable
+from bitextile.pipeline.searching import Searched, layout_of
 from bitextile.pipeline.workspace import Workspace
 from bitextile.storage import trace
 from bitextile.storage.cache import Shards
@@ -44,11 +45,16 @@ def index(
 ) -> None:
     """Index the version for `explain`, and record what this refresh used."""
     cache, version = workspace.cache, Version(result.folder, result.manifest)
-    for part in version.parts(*finding.SEARCHED):
-        finding.index(cache, version, part)
+    list(finding.indexes(cache, version, version.parts(*finding.SEARCHED)))
+    tools, scored = workspace.tools, filter(readable, workspace.pairs)
+    stores = [own for langs in scored for own in tools.scorer.stores(langs)]
+    for lang in workspace.embedded:
+        stores += [tools.vectors(lang).store, layout_of(tools, lang)]
+    workspace.versions.note_sources({f.path: f.sha256 for f in provenance.inputs(workspace)})
     Trace(
         started=start.time,
         fingerprint=start.fingerprint + trace.condition(cache, version.folder),
+        stores=sorted({store.folder.name for store in stores}),
         sentences={lang.code: entry(shards) for lang, shards in texts.items()},
         holdouts={i.names[0]: entry(h) for i, h in zip(workspace.holdouts, holdouts, strict=True)},
         mining=[

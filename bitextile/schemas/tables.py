@@ -8,8 +8,8 @@ from bitextile.schemas.frames import beside
 
 SPLITS = ("train", "dev", "test")
 ORIGINS = ("given", "mined", "human")
-# In the `source` of a pair whose annotator accepted a machine's draft as it was.
-UNEDITED = "draft unchanged"
+# Marks in the `source` of a human pair that is no fit reference for dev or test.
+UNEDITED, PHRASE = "draft unchanged", "phrase"
 SCORES = ("margin", "similarity", "coverage", "quality", "qe")
 # A stored vector's largest component. Without VNNI, a processor sums two products of bytes in 16
 # bits, and 2 * 180 * 90 is the most that fits.
@@ -56,6 +56,7 @@ TRANSLATIONS = pl.Schema(
 # A trusted pair is kept in spite of any reason but these.
 _FATAL = ("malformed", "empty", "duplicate", "holdout", "leak", "verdict")
 
+NUMERIC_ID = pl.col("id").str.to_integer(base=16, dtype=pl.UInt64)
 PASSED = pl.col("reasons").list.len() == 0
 KEPT = PASSED | (
     pl.col("trusted") & ~pl.any_horizontal(pl.col("reasons").list.contains(r) for r in _FATAL)

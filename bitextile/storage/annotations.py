@@ -125,6 +125,13 @@ class Writer:
         return count
 
 
+def unconfirmed(item: Row) -> str | None:
+    """What was typed for an item and is not what stands."""
+    stands = item["text"] if item["action"] == "translate" else item["tgt"]
+    last = item["text"] if item["typed"] is None and item["action"] not in DONE else item["typed"]
+    return last if last and last != stands else None
+
+
 def _hashed(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 

@@ -77,14 +77,17 @@ CREATE VIEW IF NOT EXISTS assigned AS
 SELECT *, (SELECT annotator FROM assignments WHERE batch = batches.id ORDER BY id DESC) AS annotator
 FROM batches;
 
--- Each item with the last decision on it, and anything that was typed since. Skipping an item that
--- is done undoes nothing.
+-- Each item with the last decision on it, anything that was typed since, and its last flag's note.
+-- Skipping or flagging an item that is done undoes nothing.
 CREATE VIEW IF NOT EXISTS standing AS
-SELECT items.*, kind, src_lang, tgt_lang, decided.id AS event, action, text, note, annotator, unchanged,
+SELECT items.*, kind, src_lang, tgt_lang, method, decided.id AS event, action, text, annotator, unchanged,
   (SELECT text FROM live_events
-   WHERE item = items.id AND action = 'type' AND id > coalesce(decided.id, 0) ORDER BY id DESC) AS typed
+   WHERE item = items.id AND action = 'type' AND id > coalesce(decided.id, 0) ORDER BY id DESC) AS typed,
+  (SELECT note FROM live_events
+   WHERE item = items.id AND (action = 'flag' OR note != '') ORDER BY id DESC) AS note
 FROM items
 JOIN batches ON batches.id = batch
 LEFT JOIN events AS decided ON decided.id = (
-  SELECT id FROM live_events WHERE item = items.id AND action != 'type' ORDER BY action = 'skip', id DESC
+  SELECT id FROM live_events WHERE item = items.id AND action != 'type'
+  ORDER BY action IN ('skip', 'flag'), id DESC
 );

@@ -1,5 +1,6 @@
 """One run at a time in a workspace."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,9 +20,14 @@ def exclusive(root: Path) -> Iterator[None]:
     except Timeout:
         raise InputError(f"Another run is using {root}. Try again when it has ended.") from None
     try:
-        for folders in ("corpus", "cache", "cache/*", "cache/*/*"):
+        for folders in ("corpus", "cache", "cache/*", "cache/*/*", "rounds/*/*"):
             for abandoned in root.glob(f"{folders}/{PARTIAL}*"):
-                remove(abandoned)
+                # `explain` takes no lock, and may be writing an index now.
+                if (
+                    abandoned.parent.name != "index"
+                    or time.time() - abandoned.stat().st_mtime > 3_600
+                ):
+                    remove(abandoned)
         yield
     finally:
         lock.release()

@@ -35,10 +35,12 @@ class Loop(BaseModel):
     rounds: list[dict[str, Result]] = []
     """By direction. The first is the baseline, from real pairs alone."""
     finished: bool = False
+    adopted: int = 0
+    """How many rounds it had when it last finished. A refresh takes the best of those."""
 
-    def best(self, direction: str) -> int | None:
+    def best(self, direction: str, among: int | None = None) -> int | None:
         """The round whose back-translations made the best model."""
-        tried = [n for n, results in enumerate(self.rounds) if results[direction].synthetic]
+        tried = [n for n, results in enumerate(self.rounds[:among]) if results[direction].synthetic]
         return max(tried, key=lambda n: self.rounds[n][direction].chrf, default=None)
 
 
@@ -80,7 +82,7 @@ class Rounds:
             langs: self.rows(loop, best, "-".join(langs))
             for loop in self.loops()
             for langs in (loop.langs, loop.langs[::-1])
-            if loop.finished and (best := loop.best("-".join(langs))) is not None
+            if (best := loop.best("-".join(langs), loop.adopted)) is not None
         }
 
     def _read(self, file: Path) -> Loop:

@@ -3,6 +3,7 @@
 import secrets
 import threading
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,17 @@ from bitextile.progress import note
 from bitextile.text.hashing import checksum
 
 _INDEX = pl.Schema({"hash": pl.UInt64(), "segment": pl.Categorical(), "row": pl.UInt32()})
+
+
+def _is_sound(segment: Path) -> bool:
+    """A worker checks each once, and not again for each of its tasks."""
+    stat = segment.stat()
+    return _checksum(segment, stat.st_size, stat.st_mtime_ns) == segment.stem
+
+
+@cache
+def _checksum(file: Path, size: int, time: int) -> str:
+    return checksum(file)
 
 
 class RowStore:
@@ -93,7 +105,7 @@ class RowStore:
             if self._indexed - names:
                 self._index, self._indexed = _INDEX.to_frame(), set()
             new = sorted(names - self._indexed)
-            if damaged := {n for n in new if f"{checksum(self.folder / n)}.arrow" != n}:
+            if damaged := {n for n in new if not _is_sound(self.folder / n)}:
                 note(f"Rebuilding {len(damaged)} damaged cache files of {self.folder.parent.name}")
                 self.discard(damaged)
                 names -= damaged

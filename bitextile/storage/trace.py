@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from bitextile.formats.atomic import write_text
+from bitextile.formats.atomic import PARTIAL, write_text
 from bitextile.storage.cache import Cache, Shards
 from bitextile.text.hashing import digest
 
@@ -27,6 +27,8 @@ class Trace(BaseModel):
     """When it first used the cache, by the file system's clock."""
     fingerprint: str
     """Stands for all that it depended on."""
+    stores: list[str]
+    """The names of the folders of vectors and scores that it used."""
     sentences: dict[str, str]
     holdouts: dict[str, str]
     mining: list[Mining]
@@ -56,5 +58,5 @@ def entry(shards: Shards) -> str:
 def condition(cache: Cache, version: Path) -> str:
     """Changes when anything writes to, or deletes, a file of the cache or of a version."""
     files = [*cache.folder.glob("*/*/*"), *(f for f in version.rglob("*") if f.is_file())]
-    found = ((file.parts[-3:], file.stat()) for file in sorted(files))
+    found = ((file.parts[-3:], file.stat()) for file in sorted(files) if PARTIAL not in str(file))
     return digest([(name, stat.st_size, stat.st_mtime_ns) for name, stat in found])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from bitextile.errors import InputError
 from bitextile.schemas.manifest import Manifest
 from bitextile.schemas.tables import PAIRS, SENTENCES
 from bitextile.storage.card import card
@@ -37,7 +38,24 @@ class Part:
         return None if kind == "rejected" else self.path.name.partition("-")[0]
 
     def scan(self) -> pl.LazyFrame:
-        return pl.scan_parquet(self.path, glob=False, hive_partitioning=False)
+        rows = pl.scan_parquet(self.path, glob=False, hive_partitioning=False)
+        try:
+            rows.collect_schema()
+        except (OSError, pl.exceptions.PolarsError):
+            raise self._damaged() from None
+        return rows
+
+    def verified(self) -> pl.LazyFrame:
+        """Its rows, for a use that would pass a changed file off as the version's."""
+        if not self.is_intact():
+            raise self._damaged()
+        return self.scan()
+
+    def is_intact(self) -> bool:
+        return self.path.is_file() and file_digest(self.path) == self.sha256
+
+    def _damaged(self) -> InputError:
+        return InputError(f"{self.path} is missing or damaged. See: bitextile verify")
 
     def rows(self) -> pl.LazyFrame:
         """With their `split`."""
@@ -71,8 +89,7 @@ class Version:
 
     def intact(self, pattern: str = "*") -> Iterator[Part]:
         """The files that still have their checksums."""
-        found = (part for part in self.parts(pattern) if part.path.is_file())
-        return (part for part in found if file_digest(part.path) == part.sha256)
+        return filter(Part.is_intact, self.parts(pattern))
 
 
 class Draft:

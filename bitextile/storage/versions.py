@@ -14,11 +14,13 @@ from bitextile.formats.atomic import PARTIAL, atomically, remove, write_text
 from bitextile.schemas.manifest import FORMAT_VERSION, Manifest
 from bitextile.schemas.tables import SENTENCE_SPLITS
 from bitextile.storage.version import SENTENCE_SPLITS_FILE, Draft, Version
+from bitextile.text.languages import Traits
 
 _NAME = re.compile(r"v\d{4,}")
 _NUMBER = re.compile(r"v?(\d+)")
 _TAG = re.compile(r"\w[\w.-]{0,63}")
 _LATEST, _PINNED = "LATEST", "PINNED"
+_SOURCES = ".sources.json"
 
 
 class Versions:
@@ -45,7 +47,7 @@ class Versions:
                     f"{folder} has format version {stored['format_version']}, and this "
                     f"Bitextile reads up to {FORMAT_VERSION}. Upgrade Bitextile."
                 )
-            return Version(folder, Manifest.model_validate(stored))
+            return Version(folder, _migrated(Manifest.model_validate(stored)))
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             raise InputError(
                 f"{folder / 'manifest.json'} is missing or damaged.\n"
@@ -82,6 +84,17 @@ class Versions:
         with atomically(self.folder / name) as folder:
             folder.mkdir()
             yield Draft(name, folder)
+
+    def sources(self) -> dict[str, str]:
+        """Each input's SHA-256 at the last refresh, which may have published nothing."""
+        if not (newest := self.newest()):
+            return {}
+        if (file := self.folder.with_name(_SOURCES)).exists():
+            return json.loads(file.read_bytes())
+        return {own.path: own.sha256 for own in newest.manifest.inputs}
+
+    def note_sources(self, sources: dict[str, str]) -> None:
+        write_text(self.folder.with_name(_SOURCES), json.dumps(sources))
 
     def delete(self, name: str) -> None:
         """It loses its name first, so that no reader finds half of it."""
@@ -137,6 +150,15 @@ class Versions:
     def naming(self) -> FileLock:
         """Held while a name moves, which may happen during a run."""
         return FileLock(self.folder.parent / ".names.lock", is_singleton=True)
+
+
+def _migrated(manifest: Manifest) -> Manifest:
+    """Release 0.1.0 recorded every trait of a language that the user had changed one of."""
+    if manifest.bitextile == "0.1.0":
+        defaults = Traits().model_dump(mode="json")
+        for code, row in manifest.options["language"].items():
+            manifest.options["language"][code] = {k: v for k, v in row.items() if v != defaults[k]}
+    return manifest
 
 
 def _named_in(file: Path) -> str | None:

@@ -48,10 +48,13 @@ export class Outbox {
     try {
       for (const event of this.waiting()) {
         const { ok, status } = await request("events", event);
-        if (ok) localStorage.removeItem(this.#prefix + event.request);
-        else if (status === 401) return this.#report("revoked");
-        else if (status === 404 || status === 422) outcome = "refused";
-        else throw new Error(status);
+        if (status === 401) return this.#report("revoked");
+        if (status === 404 || status === 422) {
+          // It stays on the device, and is never sent again over someone else's newer work.
+          localStorage.setItem(`refused:${this.#prefix}${event.request}`, JSON.stringify(event));
+          outcome = "refused";
+        } else if (!ok) throw new Error(status);
+        localStorage.removeItem(this.#prefix + event.request);
       }
       this.#report(outcome === "saved" && this.waiting().length ? "saving" : outcome);
     } catch {

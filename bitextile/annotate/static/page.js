@@ -12,13 +12,17 @@ let saving = "saved", message = null, warnings = [], checking;
 const say = () => WORDS[spoken];
 const item = () => items[at];
 const settled = (own) => (own.action === "translate" ? own.text : own.tgt) ?? "";
+const edited = (own) => own.typed != null && own.typed !== settled(own);
+const isOpen = (own) => !own.action || edited(own);
 const written = (own) => own.typed ?? (own.text || settled(own));
 
 function apply(event) {
   const own = items.find(({ id }) => id === event.item);
   if (!own) return;
   if (event.action === "type") own.typed = event.text;
-  else Object.assign(own, { action: event.action, text: event.text, note: event.note, typed: null });
+  if (event.action === "flag") own.note = event.note;
+  const stands = DONE.includes(event.action) || (event.action !== "type" && !DONE.includes(own.action));
+  if (stands) Object.assign(own, { action: event.action, text: event.text, typed: null });
 }
 
 function record(action, note = "") {
@@ -51,11 +55,10 @@ function showStatus() {
   $("message").hidden = !message;
   if (!batch) return;
   const own = item(), done = items.filter(({ action }) => DONE.includes(action)).length;
-  const edited = own.typed != null && own.typed !== settled(own);
   Object.assign($("bar"), { max: items.length, value: done });
   $("count").textContent = say().count(done, items.length);
   $("place").textContent = say().place(at + 1, items.length);
-  $("state").textContent = say().states[edited ? "typed" : own.action] ?? "";
+  $("state").textContent = say().states[edited(own) ? "typed" : own.action] ?? "";
   const confirming = batch.kind !== "review" ? "confirm" : $("text").value === own.tgt ? "good" : "correct";
   $("confirm").firstChild.textContent = say()[confirming];
   $("confirm").disabled = !/[\p{L}\p{N}\p{P}\p{S}]/u.test($("text").value);
@@ -94,7 +97,7 @@ function go(to) {
 }
 
 function goOn() {
-  const open = items.findIndex((own) => !own.action);
+  const open = items.findIndex(isOpen);
   go(at + 1 < items.length ? at + 1 : open >= 0 ? open : at);
   if (open < 0) message = "finished";
   showStatus();
@@ -137,7 +140,7 @@ async function open(chosen) {
   document.querySelector("main").hidden = false;
   showBatches();
   const last = items.findIndex(({ id }) => id === sessionStorage.getItem("bitextile-place"));
-  go(last >= 0 ? last : Math.max(items.findIndex((own) => !own.action), 0));
+  go(last >= 0 ? last : Math.max(items.findIndex(isOpen), 0));
 }
 
 function decide(action, note) {

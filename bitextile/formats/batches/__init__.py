@@ -1,7 +1,7 @@
 """A batch as a file for offline work, written and read back. The extension chooses the format."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -25,6 +25,9 @@ class Answer:
     text: str = ""
     verdict: str = ""
     note: str = ""
+    _: KW_ONLY
+    confirmed: bool = True
+    """False if the file marks it as yet to be translated."""
 
 
 def write(path: Path, items: Sequence[Item]) -> None:

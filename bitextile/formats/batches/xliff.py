@@ -75,5 +75,11 @@ def read(path: Path) -> Iterator[Answer]:
             )
             notes = (note.text or "" for note in unit.iter("{*}note") if note.get("from") != _OURS)
             yield Answer(
-                f"line {unit.sourceline}", unit.get("id", ""), src, text, verdict, " ".join(notes)
+                f"line {unit.sourceline}",
+                unit.get("id", ""),
+                src,
+                text,
+                verdict,
+                " ".join(notes),
+                confirmed=not {"new", "needs-translation", "initial"} & set(states),
             )

@@ -18,7 +18,7 @@ _WIDTHS = {"id": 10, "source": 60, "translation": 60, "verdict": 10, "note": 25}
 def write(path: Path, items: Sequence[Item]) -> None:
     book = openpyxl.Workbook()
     sheet = book.worksheets[0]
-    aids = ("draft", "before", "after", "why")
+    aids = ("unconfirmed", "draft", "before", "after", "why")
     header = [*_WIDTHS, *(name for name in aids if any(item[name] for item in items))]
     rows = [
         [
@@ -42,7 +42,7 @@ def write(path: Path, items: Sequence[Item]) -> None:
                 Alignment(vertical="top", wrap_text=True),
                 Font(bold=number == 1),
             )
-    for letter, name in zip("ABCDEFGHI", header, strict=False):
+    for letter, name in zip("ABCDEFGHIJ", header, strict=False):
         sheet.column_dimensions[letter].width = _WIDTHS.get(name, 40)
     verdicts = "good,bad,skip,flag" if items[0]["kind"] == "review" else "skip,flag"
     sheet.add_data_validation(

@@ -35,7 +35,7 @@ class Translator(Protocol):
     def translate(
         self, texts: Sequence[str], decoding: Decoding, advance: Advance = unseen
     ) -> list[list[Hypothesis]]:
-        """The best translations of each text, best first."""
+        """The best translations of each text, best first. One that does not fit gets an empty one."""
 
     def fits(self, texts: Sequence[str]) -> list[bool]:
         """Whether each text is short enough to be translated whole."""

@@ -1,6 +1,7 @@
 """Decoding with CTranslate2: in int8 on a CPU, and in half precision on a GPU."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 from functools import cached_property
@@ -19,6 +20,7 @@ LONGEST = 400
 """In tokens. Every model here has room for a translation of that many."""
 
 _LONGEST_OUTPUT = 510
+_CONTROLS = re.compile("[\x00-\x1f\x85\u2028\u2029]")  # Bytes can spell a line break.
 _BATCH_TOKENS = 512
 _AT_ONCE = 64  # Batches that wait for a worker.
 
@@ -38,6 +40,10 @@ class Runtime:
         self, texts: Sequence[str], decoding: Decoding, advance: Advance = unseen
     ) -> list[list[Hypothesis]]:
         sources = self.tokens.split(texts) if texts else []
+        wanted = [
+            text.strip() and len(own) <= LONGEST for text, own in zip(texts, sources, strict=True)
+        ]
+        sources = [own[:LONGEST] for own in sources]
         found: list[list[Hypothesis]] = [[Hypothesis("")] for _ in texts]
         search: dict[str, Any] = {"beam_size": max(decoding.beam, decoding.n_best)}
         engine, start = self._engine, len(self.tokens.prefix)
@@ -50,9 +56,7 @@ class Runtime:
                 "sampling_topk": decoding.top_k,
                 "sampling_temperature": decoding.temperature,
             }
-        batches = _batches(
-            {row: len(sources[row]) for row, text in enumerate(texts) if text.strip()}
-        )
+        batches = _batches({row: len(sources[row]) for row in range(len(texts)) if wanted[row]})
         advance(len(texts) - sum(map(len, batches)))
         for first in range(0, len(batches), _AT_ONCE):
             waiting = [
@@ -65,7 +69,11 @@ class Runtime:
             for rows, results in waiting:
                 for row, result in zip(rows, (own.result() for own in results), strict=True):
                     found[row] = [
-                        Hypothesis(self.tokens.join(tokens[start:]), score, tokens[start:])
+                        Hypothesis(
+                            _CONTROLS.sub(" ", self.tokens.join(tokens[start:])),
+                            score,
+                            tokens[start:],
+                        )
                         for tokens, score in zip(result.hypotheses, result.scores, strict=True)
                     ]
                 advance(len(rows))

@@ -10,7 +10,7 @@ from typing import Any
 from bitextile.errors import InputError
 from bitextile.models.hub import settings_in
 from bitextile.models.translate.pieces import END, Pieces
-from bitextile.text.languages import Language, LanguagePair, canonical
+from bitextile.text.languages import Language, LanguagePair, canonical, language
 
 # The language tags of M2M-100, NLLB, mBART and Marian. mBART's regions mean nothing.
 _TAG = re.compile(r"__([a-z]{2,3})__|([a-z]{2,3})_[A-Z]{2}|([a-z]{3}_[A-Z][a-z]{3})|>>(\w+)<<")
@@ -35,8 +35,16 @@ def _marian(name: str, folder: Path, langs: LanguagePair | None) -> Tokenizing:
     pieces = Pieces.load(folder)
     tags = [piece for piece in pieces.ids if piece.startswith(">>") and _TAG.fullmatch(piece)]
     start = [_tag(name, tags, _needed(name, langs)[1])] if tags else []
-    if langs and _tags(pieces.langs) == [langs[1].tag, langs[0].tag]:
-        raise InputError(f"{name} translates {langs[1]} to {langs[0]}, and not the other way.")
+    own = _tags(pieces.langs)
+    if (
+        langs
+        and not tags
+        and all(own)
+        and [language(t or "").base for t in own] != [x.base for x in langs]
+    ):
+        raise InputError(
+            f"{name} translates {own[0]} to {own[1]}, and not {langs[0]} to {langs[1]}."
+        )
     return Tokenizing(
         lambda texts: [
             [*start, *own, END] for own in pieces.source.encode(list(texts), out_type=str)

@@ -8,7 +8,7 @@ import polars as pl
 
 from bitextile.pipeline.scoring import MEASURABLE, Scorer, readable
 from bitextile.pipeline.workspace import Workspace
-from bitextile.schemas.tables import UNEDITED
+from bitextile.schemas.tables import PHRASE, UNEDITED
 from bitextile.storage.cache import Shards
 from bitextile.tasks.prepare.pairs import clean_pairs, prepare_pairs
 from bitextile.tasks.score import calibrate
@@ -23,6 +23,7 @@ def translations(workspace: Workspace, langs: LanguagePair) -> Shards:
 
     def row(item: dict[str, Any]) -> dict[str, str]:
         mark = f", {UNEDITED}" if item["unchanged"] else ""
+        mark += f", {PHRASE}" if "phrases" in item["method"] else ""
         source = f"annotator:{item['annotator']} ({item['id']}{mark}) + {item['source']}"
         declared = {"source": source, "domain": item["domain"], "licence": item["licence"]}
         return _oriented(item, item["text"], langs) | declared
@@ -40,20 +41,25 @@ def translations(workspace: Workspace, langs: LanguagePair) -> Shards:
 def verdicts(workspace: Workspace, langs: LanguagePair) -> pl.DataFrame:
     """Each judged pair's `id`, `src` and `tgt`, and whether the last verdict on it is `good`.
 
-    A pair that was `corrected` is replaced, though it may have been a translation.
+    A correction is for the new pair and against the old one, which may still have been a
+    translation. So both are marked `corrected`, and say nothing of `quality`.
     """
-    items = sorted(
-        (i for i in workspace.annotated.get(langs, ()) if i["kind"] == "review"),
-        key=lambda i: i["event"],
+    rows = []
+    for item in sorted(workspace.annotated.get(langs, ()), key=lambda item: item["event"]):
+        if item["kind"] == "review":
+            corrected = item["action"] == "translate"
+            judged = {item["tgt"]: item["action"] == "good"} | (
+                {item["text"]: True} if corrected else {}
+            )
+            rows += [
+                _oriented(item, text, langs) | {"good": good, "corrected": corrected}
+                for text, good in judged.items()
+            ]
+    said = pl.DataFrame(
+        rows, {"src": pl.String, "tgt": pl.String, "good": pl.Boolean, "corrected": pl.Boolean}
     )
-    texts = pl.DataFrame(
-        [_oriented(i, i["tgt"], langs) for i in items], {"src": pl.String, "tgt": pl.String}
-    )
-    actions = pl.Series([item["action"] for item in items], dtype=pl.String)
-    judged = _pairs(texts, langs).select(
-        "id", "src", "tgt", good=actions == "good", corrected=actions == "translate"
-    )
-    return judged.unique("id", keep="last", maintain_order=True)
+    pairs = _pairs(said, langs)["id", "src", "tgt"] if rows else said.select("src", "tgt", id="src")
+    return pairs.hstack(said["good", "corrected"]).unique("id", keep="last", maintain_order=True)
 
 
 def calibrated(scorer: Scorer, judged: pl.DataFrame, langs: LanguagePair) -> Scorer:
@@ -72,7 +78,7 @@ def calibrated(scorer: Scorer, judged: pl.DataFrame, langs: LanguagePair) -> Sco
     )
 
 
-def _oriented(item: dict[str, str], other: str, langs: LanguagePair) -> dict[str, str]:
+def _oriented(item: dict[str, str], other: str, langs: LanguagePair) -> dict[str, Any]:
     same = canonical(item["src_lang"]) == langs[0].tag
     return {"src": item["src"], "tgt": other} if same else {"src": other, "tgt": item["src"]}
 

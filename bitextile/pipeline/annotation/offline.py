@@ -12,7 +12,7 @@ from bitextile.formats.batches import Answer
 from bitextile.pipeline.annotation import work
 from bitextile.pipeline.config import validated
 from bitextile.pipeline.workspace import Workspace
-from bitextile.storage.annotations import Row
+from bitextile.storage.annotations import Row, unconfirmed
 from bitextile.text.keys import key
 
 
@@ -38,7 +38,10 @@ def export(workspace: Workspace, batch: int, path: Path) -> int:
         verdict = "" if item["action"] == "translate" else item["action"] or ""
         return Answer("", item["id"], item["src"], text, verdict, item["note"] or "")
 
-    items = [item | {"answer": answer(item)} for item in workspace.log.items(batch)]
+    items = [
+        item | {"answer": answer(item), "unconfirmed": unconfirmed(item)}
+        for item in workspace.log.items(batch)
+    ]
     batches.write(path, items)
     return len(items)
 
@@ -50,10 +53,6 @@ def take_in(workspace: Workspace, path: Path, annotator: str | None) -> Imported
         {i["id"]: i for i in log.items()},
         {b["id"]: b["annotator"] for b in log.batches()},
     )
-    earlier = {
-        _essence(workspace, items[e["item"]], e)
-        for e in log.read("SELECT * FROM events WHERE action != 'type'")
-    }
     for answer in batches.read(path):
         try:
             item = _matched(answer, items)
@@ -65,7 +64,7 @@ def take_in(workspace: Workspace, path: Path, annotator: str | None) -> Imported
                     f"b{item['batch']} is assigned to nobody. Say whose work this is with --annotator."
                 )
             entry = work.entry(workspace, work.named(name), item, event)
-            if _essence(workspace, item, entry) in earlier:
+            if _is_known(workspace, item, entry):
                 result.known += 1
             elif entries.setdefault(item["id"], entry) is not entry:
                 raise InputError(f"{item['id']} is answered twice. The first answer was taken.")
@@ -96,7 +95,9 @@ def _matched(answer: Answer, items: dict[str, Row]) -> Row:
 
 def _event(workspace: Workspace, answer: Answer, item: Row) -> work.Event | None:
     text, action = work.cleaned(workspace, item, answer.text), answer.verdict.strip().lower()
-    if text and text != item["tgt"] and action in ("", "good", "bad", "skip"):
+    if text and not answer.confirmed and text in (item["src"], item["draft"]):
+        raise InputError("its target is the source or the draft, and is not marked as translated.")
+    if text and text != item["tgt"] and action in ("", "good", "bad", "skip", "flag"):
         action = "translate"
     elif not action or (action == "good" and item["kind"] != "review"):
         action = "flag" if answer.note.strip() else ""
@@ -110,6 +111,24 @@ def _event(workspace: Workspace, answer: Answer, item: Row) -> work.Event | None
     )
 
 
-def _essence(workspace: Workspace, item: Row, event: Row) -> tuple[str, str, str]:
-    text = work.cleaned(workspace, item, event["text"]) if event["action"] == "translate" else ""
-    return item["id"], event["action"], text
+def _is_known(workspace: Workspace, item: Row, entry: Row) -> bool:
+    """Whether the log has this answer. One that was retracted comes back only as another's work."""
+
+    def essence(event: Row) -> tuple[str, str]:
+        said = {"translate": work.cleaned(workspace, item, event["text"]), "flag": event["note"]}
+        return event["action"], said.get(event["action"], "")
+
+    query = (
+        "SELECT *, id IN (SELECT event FROM retractions) AS retracted FROM events "
+        "WHERE item = ? AND action != 'type'"
+    )
+    same = [e for e in workspace.log.read(query, item["id"]) if essence(e) == essence(entry)]
+    if any(not event["retracted"] for event in same):
+        return (
+            not entry["note"]
+            or any(event["note"] == entry["note"] for event in same)
+            or entry["note"] == item["note"]
+        )
+    if any(event["annotator"] == entry["annotator"] for event in same):
+        raise InputError(f"this work of {entry['annotator']} on {item['id']} was retracted.")
+    return False

@@ -38,9 +38,11 @@ def pick(tools: Tools, pool: pl.DataFrame, request: Request) -> tuple[pl.DataFra
     if "embedding" in choice.stages and not lang.encoded:
         raise InputError(f"The encoder cannot read the script of {lang}. Choose another method.")
     pool = pool.filter(is_worth_translating(pl.col("text"), lang))
-    texts, seen = Texts(pool["text"], lang), Texts(request.seen, lang)
     langs = (lang, request.into) if request.into else None
     translators = [translate.load(name, langs) for name in request.models if choice.translators]
+    for translator in translators:
+        pool = pool.filter(pl.Series(translator.fits(pool["text"].to_list()), dtype=pl.Boolean))
+    texts, seen = Texts(pool["text"], lang), Texts(request.seen, lang)
     context = Context(
         texts,
         seen,

@@ -1,6 +1,5 @@
 """The steps of the `select` flow: from a workspace's text and pairs to a batch."""
 
-import json
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -9,9 +8,8 @@ import polars as pl
 from bitextile import formats
 from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions
-from bitextile.models import translate
 from bitextile.pipeline import refresh
-from bitextile.pipeline.annotation import picking
+from bitextile.pipeline.annotation import aids, picking
 from bitextile.pipeline.annotation.options import SelectOptions
 from bitextile.pipeline.annotation.work import assign
 from bitextile.pipeline.export.selection import turn
@@ -21,28 +19,12 @@ from bitextile.progress import note
 from bitextile.schemas.tables import PAIRS, PASSED
 from bitextile.storage.annotations import Row
 from bitextile.tasks.score.decide import BY_SCORES_ALONE
-from bitextile.tasks.select.likeness import Likeness
-from bitextile.tasks.select.ngrams import Texts
-from bitextile.tasks.split.members import holding, keys_in
+from bitextile.tasks.split.members import keys_in
 from bitextile.text.cleaning import clean
 from bitextile.text.languages import Language, LanguagePair, canonical, named_pair, pair_name
 from bitextile.text.words import word_counts
 
-_ITEM = (
-    "src",
-    "tgt",
-    "words",
-    "why",
-    "gain",
-    "source",
-    "domain",
-    "licence",
-    "before",
-    "after",
-    "draft",
-    "similar",
-)
-_SIMILAR, _LEAST_LIKENESS = 3, 0.2
+_ITEM = "src tgt words why gain source domain licence before after draft similar"
 
 
 @dataclass(frozen=True)
@@ -94,13 +76,15 @@ def choose(workspace: Workspace, langs: LanguagePair, options: SelectOptions) ->
 
 def _to_translate(pool: Pool, langs: LanguagePair, options: SelectOptions) -> Chosen:
     workspace, lang = pool.workspace, langs[0]
-    earlier = [*_items(workspace, langs), *_items(workspace, langs[::-1])]
-    own = [
-        item["src"] if canonical(item["src_lang"]) == lang.tag else item["text"] for item in earlier
+    train, out = pool.pairs(langs, "train"), _items(workspace, langs)
+    back = [
+        item["text"] for item in _items(workspace, langs[::-1]) if item["action"] == "translate"
     ]
-    assigned, train = pl.Series("text", own, pl.String).drop_nulls(), pool.pairs(langs, "train")
-    translated = [pool.paired(f"data/{pair_name(way)}/*") for way in (langs, langs[::-1])]
-    taken = pl.concat([*translated, keys_in(assigned, lang)])
+    # What was skipped or flagged is not offered again, but it covers nothing.
+    passed = [item["src"] for item in out if item["action"] in ("skip", "flag")]
+    coming = [item["src"] for item in out if item["action"] not in ("skip", "flag")]
+    assigned, refused = (pl.Series("text", own, pl.String) for own in ([*coming, *back], passed))
+    taken = pl.concat([pool.paired([langs]), keys_in(pl.concat([assigned, refused]), lang)])
     columns = "text", "source", "domain", "licence", "row"
     rows = pl.concat(part.select(columns) for part in pool.sentences(lang, taken))
     aim = None
@@ -112,15 +96,15 @@ def _to_translate(pool: Pool, langs: LanguagePair, options: SelectOptions) -> Ch
     elif options.sample:
         frames = formats.read([workspace.root / options.sample], [lang], ReadOptions())
         aim = clean(pl.concat(frames)["text"], lang)
-    tested = pl.concat(
-        [*(pool.pairs(langs, split)["src"] for split in ("dev", "test")), pool.holdout_texts(lang)]
-    )
+    avoided = pl.concat([pool.tested(lang), refused])
     seen = pl.concat([train["src"].alias("text"), assigned])
     request = picking.Request(
-        lang, options, seen, tested.alias("text"), aim, _models(workspace, langs, options), langs[1]
+        lang, options, seen, avoided, aim, _models(workspace, langs, options), langs[1]
     )
     picked, covered = picking.pick(workspace.tools, rows, request)
-    return Chosen(_in_context(pool, lang, picked.sort("row")).rename({"text": "src"}), covered)
+    return Chosen(
+        aids.with_neighbours(pool, lang, picked.sort("row")).rename({"text": "src"}), covered
+    )
 
 
 def _all_text(workspace: Workspace, lang: Language, train: pl.DataFrame) -> pl.DataFrame:
@@ -128,32 +112,6 @@ def _all_text(workspace: Workspace, lang: Language, train: pl.DataFrame) -> pl.D
         rows.filter(PASSED).select("text", "domain") for rows in refresh.read_text(workspace, lang)
     )
     return pl.concat([*own, train.select(text="src", domain="domain")])
-
-
-def _in_context(pool: Pool, lang: Language, picked: pl.DataFrame) -> pl.DataFrame:
-    """Add each sentence's neighbours in its file. A phrase's are the rest of its sentence."""
-    sentences, file = (
-        refresh.read_text(pool.workspace, lang),
-        pl.col("source").str.replace(r":\d+$", ""),
-    )
-    last, is_phrase = sentences.count() - 1, pl.col("text") != pl.col("sentence")
-    parts = pl.col("sentence").str.splitn(pl.col("text"), 2).struct
-    for side, (name, step) in enumerate((("before", -1), ("after", 1))):
-        rows = picked["row"].cast(pl.Int64) + step
-        near = sentences.take(rows.clip(0, last), ("text", "source", "reasons"))
-        # What a rule rejected may be private, and a test sentence must not be seen by translators.
-        shown = (
-            rows.is_between(0, last)
-            & near.select(PASSED).to_series()
-            & ~holding(near["text"], lang, pool.held)
-        )
-        neighbour = pl.when(pl.lit(shown) & (file == near.select(file).to_series())).then(
-            near["text"]
-        )
-        picked = picked.with_columns(
-            pl.when(is_phrase).then(parts[side]).otherwise(neighbour).alias(name)
-        )
-    return picked
 
 
 def _to_review(pool: Pool, langs: LanguagePair, options: SelectOptions) -> Chosen:
@@ -167,9 +125,7 @@ def _to_review(pool: Pool, langs: LanguagePair, options: SelectOptions) -> Chose
         how="anti",
         maintain_order="left",
     )
-    pairs = pairs.filter(
-        *(~holding(pairs[side], lang, pool.held) for side, lang in zip(schema, langs, strict=True))
-    )
+    pairs = pool.without_held(pairs, langs)
     why = pl.format("its quality is {}", pl.col("quality").cast(pl.Float64).round(2))
     pairs = pairs.with_columns(words=word_counts(pairs["src"], langs[0]), why=why)
     return Chosen(pairs.filter(pl.col("words").cum_sum() <= options.words))
@@ -202,28 +158,9 @@ def prepare(
         task = "review" if options.review else "translate"
         note(f"{pair_name(langs)} has nothing left to {task} within the budget.")
         return None
-    train, queries = Pool.of(workspace).pairs(langs, "train"), Texts(items["src"], langs[0])
-    index = Likeness(Texts(train["src"], langs[0]))
-    similar = (
-        [
-            train["src", "tgt"].row(n)
-            for n, like in index.nearest(queries.one(row), _SIMILAR)
-            if _LEAST_LIKENESS <= like < 1
-        ]
-        for row in range(len(items))
-    )
-    items = items.with_columns(
-        similar=pl.Series([json.dumps(own, ensure_ascii=False) for own in similar])
-    )
+    items = aids.with_similar(Pool.of(workspace), langs, items)
     if options.drafts and not options.review:
-        if not (models := _models(workspace, langs, options)):
-            raise InputError(
-                "Drafts need a translator. Name one with --model, or run backtranslate."
-            )
-        found = translate.load(models[0], langs).translate(
-            items["src"].to_list(), translate.Decoding()
-        )
-        items = items.with_columns(draft=clean(pl.Series([own[0].text for own in found]), langs[1]))
+        items = aids.with_drafts(_models(workspace, langs, options), langs, items)
     batch = {
         "kind": "review" if options.review else "translate",
         "src_lang": langs[0].code,
@@ -234,7 +171,7 @@ def prepare(
     }
     with workspace.log.writing() as log:
         number = log.add_batch(
-            batch, items.select(name for name in _ITEM if name in items).to_dicts()
+            batch, items.select(name for name in _ITEM.split() if name in items).to_dicts()
         )
         if options.annotator:
             assign(log, number, options.annotator)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from bitextile.schemas.report import Bars, Cell, Section, Table
-from bitextile.storage.annotations import DONE, Log, Row
+from bitextile.storage.annotations import DONE, Log, Row, unconfirmed
 
 
 def batches(log: Log) -> Section:
@@ -30,7 +30,8 @@ def batches(log: Log) -> Section:
                 batch["annotator"] or "nobody",
                 f"{len(done):,} of {len(own):,}",
                 actions["skip"],
-                actions["flag"],
+                sum(item["note"] is not None for item in own),
+                sum(bool(unconfirmed(item)) for item in own),
                 f"{words[1]:,} of {words[0]:,}",
                 gain,
             ]
@@ -41,7 +42,18 @@ def batches(log: Log) -> Section:
         "batch has added of all that it can.",
         [Bars("Budget, in words", dict(spent))],
         Table(
-            ("Batch", "Work", "Annotator", "Done", "Skipped", "Flagged", "Words", "Coverage"), rows
+            (
+                "Batch",
+                "Work",
+                "Annotator",
+                "Done",
+                "Skipped",
+                "Flagged",
+                "Unconfirmed",
+                "Words",
+                "Coverage",
+            ),
+            rows,
         ),
     )
 
@@ -63,7 +75,7 @@ def people(log: Log) -> Section:
 
 def flags(log: Log) -> Section:
     rows = [
-        (i["id"], i["annotator"], i["note"], i["src"]) for i in log.items() if i["action"] == "flag"
+        (i["id"], i["annotator"], i["note"], i["src"]) for i in log.items() if i["note"] is not None
     ]
     return Section(
         "Flags",

@@ -7,11 +7,10 @@ from typing import Any
 import polars as pl
 
 from bitextile.pipeline.workspace import Workspace
-from bitextile.schemas.tables import PAIRS
+from bitextile.schemas.tables import NUMERIC_ID, PAIRS
 from bitextile.storage.version import DATA, REJECTED, SYNTHETIC, Version
 from bitextile.tasks.score.decide import THRESHOLDS
 
-_ID = pl.col("id").str.to_integer(base=16, dtype=pl.UInt64)
 # The reasons that follow from other rows, and those that follow from a score.
 _FROM_OTHERS = ("duplicate", "near_duplicate", "holdout", "leak", "over_budget", "verdict")
 _FROM_SCORES, _ON_SCORES = zip(*THRESHOLDS.values(), strict=True)
@@ -100,11 +99,11 @@ def _only_in(one: Version, other: Version) -> pl.LazyFrame:
     """One's pairs that the other lacks, with its `reasons` and scores if it rejected them."""
     shared = {part.sha256 for part in other.parts(DATA, SYNTHETIC)}
     own = (part.rows() for part in one.parts(DATA, SYNTHETIC) if part.sha256 not in shared)
-    theirs = other.pairs(DATA, SYNTHETIC).select(_ID).collect(engine="streaming")["id"]
+    theirs = other.pairs(DATA, SYNTHETIC).select(NUMERIC_ID).collect(engine="streaming")["id"]
     rejected = (
         other.pairs(REJECTED).select("id", "reasons", "quality", "qe").unique("id", keep="first")
     )
-    only = pl.concat([one.pairs(), *own]).filter(~_ID.is_in(theirs.implode()))
+    only = pl.concat([one.pairs(), *own]).filter(~NUMERIC_ID.is_in(theirs.implode()))
     joined = only.join(rejected, on="id", how="left", suffix="_there", maintain_order="left")
     return joined.with_columns(reasons=pl.coalesce("reasons_there", "reasons"))
 

@@ -75,10 +75,11 @@ def explain(query: str, folder: str | Path = ".") -> Story:
     holders: dict[str, dict[str, None]] = {}
     rejected: list[Sentence] = []
     for version in versions:
-        for part in version.parts(*finding.SEARCHED):
-            if part.sha256 not in found:
-                rows = finding.rows_with(workspace.cache, version, part, keys, MOST)
-                found[part.sha256] = rows.to_dicts()
+        parts = version.parts(*finding.SEARCHED)
+        new = [part for part in parts if part.sha256 not in found]
+        for part, index in zip(new, finding.indexes(workspace.cache, version, new), strict=True):
+            found[part.sha256] = finding.rows_with(part, index, keys, MOST).to_dicts()
+        for part in parts:
             for row in found[part.sha256]:
                 if "id" not in row:
                     rejected += [Sentence(**row)] if version is versions[0] else []

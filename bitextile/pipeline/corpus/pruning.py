@@ -1,6 +1,7 @@
 """Freeing old versions and cache, and taking a withdrawn source's text out of the cache."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -11,8 +12,7 @@ import polars as pl
 from bitextile.errors import InputError
 from bitextile.formats.atomic import remove
 from bitextile.pipeline.corpus import finding
-from bitextile.pipeline.scoring import PAIR_HASH, readable
-from bitextile.pipeline.searching import layout_of
+from bitextile.pipeline.scoring import PAIR_HASH
 from bitextile.pipeline.workspace import Workspace
 from bitextile.storage.cache import Shards
 from bitextile.storage.lock import exclusive
@@ -21,6 +21,7 @@ from bitextile.storage.version import Version
 from bitextile.text.hashing import hashed
 
 KEPT_VERSIONS = 5
+_DAMAGE = OSError, pl.exceptions.PolarsError
 _NONE = pl.Series("hash", dtype=pl.UInt64)
 
 
@@ -81,33 +82,26 @@ def prune(
 
 def _unused(workspace: Workspace, left: Sequence[Version]) -> list[Path]:
     """The entries that no run has used since the last whole refresh began, and other models' rows."""
-    cache, tools = workspace.cache, workspace.tools
+    cache = workspace.cache
     if not (trace := Trace.read(cache)):
         return []
-    stores = [
-        *(
-            own
-            for lang in workspace.embedded
-            for own in (tools.vectors(lang).store, layout_of(tools, lang))
-        ),
-        *(
-            own
-            for langs in workspace.pairs
-            if readable(langs)
-            for own in tools.scorer.stores(langs)
-        ),
-    ]
-    used = {store.folder for store in stores} | {p for v in left for p in finding.places(cache, v)}
+    indexes = {place for version in left for place in finding.places(cache, version)}
     stale = [entry for entry in cache.entries() if entry.stat().st_mtime < trace.started]
-    return [entry for entry in (*stale, *(s.folder for s in cache.stores())) if entry not in used]
+    stores = [store.folder for store in cache.stores() if store.folder.name not in trace.stores]
+    return [entry for entry in (*stale, *stores) if entry not in indexes]
 
 
 def _from(workspace: Workspace, source: str) -> pl.Expr:
     """Whether a row is from a file, or from those of a glob, that the configuration no longer has."""
-    source = Path(source).as_posix()
+    root = workspace.root.resolve()
+    # It may be named from the workspace or from here.
+    wanted = {os.path.normpath(base / Path(source).expanduser()) for base in (root, Path.cwd())}
 
     def matching(names: Iterable[str]) -> list[str]:
-        return sorted({name for name in names if name == source or fnmatchcase(name, source)})
+        whole = {name: os.path.normpath(root / name) for name in names}
+        return sorted(
+            n for n, path in whole.items() if any(path == w or fnmatchcase(path, w) for w in wanted)
+        )
 
     if used := matching(name for found in workspace.inputs for name in found.names):
         raise InputError(
@@ -115,7 +109,15 @@ def _from(workspace: Workspace, source: str) -> pl.Expr:
             "Delete it, or take it out of bitextile.toml."
         )
     manifests = (workspace.versions.open(name).manifest for name in workspace.versions.names())
-    names = matching(file.path for manifest in manifests for file in manifest.inputs) or [source]
+    known = {file.path for manifest in manifests for file in manifest.inputs}
+    files = pl.col("source").str.split(" + ").explode().str.replace(r":[^:]*$", "").unique()
+    for rows in _sourced(workspace.cache.entries()):
+        with suppress(*_DAMAGE):
+            known.update(rows.select(files.drop_nulls()).collect()["source"])
+    if not (names := matching(known)):
+        raise InputError(
+            f"Neither a version nor the cache knows a source {source}. Check its name."
+        )
     return pl.col("source").str.contains(rf"(?:^| \+ )(?:{'|'.join(map(pl.escape_regex, names))}):")
 
 
@@ -131,24 +133,27 @@ def _may_hold(entry: Path, withdrawn: pl.Expr) -> bool:
         columns = next(shards.scans()).collect_schema()
         if "source" in columns:
             return bool(shards.count(withdrawn))
-    except (OSError, StopIteration, pl.exceptions.PolarsError):
+    except (*_DAMAGE, StopIteration):
         return True
     return "text" in columns or "src" in columns
+
+
+def _sourced(entries: Iterable[Path]) -> Iterator[pl.LazyFrame]:
+    """The frames whose rows say where they are from."""
+    for rows in Shards(tuple(entries)).scans():
+        with suppress(*_DAMAGE):
+            if "source" in rows.collect_schema():
+                yield rows
 
 
 def _hashes(entries: Iterable[Path], where: pl.Expr) -> pl.Series:
     """The hashes that the vectors and scores of some rows are stored under."""
     found = [_NONE]
-    for rows in (rows for entry in entries for rows in Shards((entry,)).scans()):
-        with suppress(OSError, pl.exceptions.PolarsError):
-            if "source" in (columns := rows.collect_schema()):
-                pair = (hashed(pl.col("src")), hashed(pl.col("tgt")), PAIR_HASH.alias("pair"))
-                found += (
-                    rows.filter(where)
-                    .select(pair if "src" in columns else "hash")
-                    .collect()
-                    .get_columns()
-                )
+    for rows in _sourced(entries):
+        pair = hashed(pl.col("src")), hashed(pl.col("tgt")), PAIR_HASH.alias("pair")
+        with suppress(*_DAMAGE):
+            hashes = rows.filter(where).select(pair if "src" in rows.collect_schema() else "hash")
+            found += hashes.collect().get_columns()
     return pl.concat(found)
 
 

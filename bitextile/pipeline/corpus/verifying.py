@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
@@ -11,6 +13,7 @@ from bitextile.errors import InputError
 from bitextile.pipeline import reading
 from bitextile.pipeline.workspace import Workspace
 from bitextile.schemas.tables import PAIRS, SENTENCE_SPLITS, SENTENCES
+from bitextile.storage.cache import Cache
 from bitextile.storage.version import (
     DATA,
     REJECTED,
@@ -42,6 +45,8 @@ class Problem:
 class Verified:
     versions: list[str]
     problems: list[Problem]
+    unchecked: list[str]
+    """Holdouts that have changed or gone since a version was made, so that it was not compared."""
 
     @property
     def ok(self) -> bool:
@@ -59,23 +64,42 @@ def verify(version: str | None = None, folder: str | Path = ".") -> Verified:
         for pointer, name in pointers.items()
         if name is not None and name not in stored.names()
     ]
+    holdouts, unchecked = _holdouts(workspace), []
     for name in names:
         try:
-            problems += _problems(workspace, stored.open(name))
+            opened = stored.open(name)
         except InputError as error:
             problems.append(Problem(name, "manifest", str(error)))
-    return Verified(names, problems)
+            continue
+        own = [file for file in opened.manifest.inputs if file.role == "holdout"]
+        problems += _problems(
+            opened, {f.path: holdouts[f.sha256] for f in own if f.sha256 in holdouts}
+        )
+        unchecked += [
+            f"{name}: not compared with the holdout {file.path}, which has changed or gone."
+            for file in own
+            if file.sha256 not in holdouts
+        ]
+    return Verified(names, problems, unchecked)
 
 
-def _problems(workspace: Workspace, version: Version) -> list[Problem]:
+def _holdouts(workspace: Workspace) -> dict[str, pl.DataFrame]:
+    """The members of each holdout that can be read now, by its SHA-256."""
+    found: dict[str, pl.DataFrame] = {}
+    with suppress(InputError), TemporaryDirectory(prefix="bitextile-") as cache:
+        for own in workspace.holdouts:
+            keys = reading.read_holdout(Cache(Path(cache)), own).columns("key")
+            found |= dict.fromkeys(own.digests, keys.with_columns(loose=False))
+    return found
+
+
+def _problems(version: Version, holdouts: dict[str, pl.DataFrame]) -> list[Problem]:
     problems = [Problem(version.name, "checksums", detail) for detail in _checksums(version)]
     try:
         problems += [Problem(version.name, "schemas", detail) for detail in _schemas(version)]
         problems += [Problem(version.name, "accounting", detail) for detail in _accounting(version)]
-        problems += [
-            Problem(version.name, "leaks", detail) for detail in _leaks(workspace, version)
-        ]
-    except (OSError, pl.exceptions.PolarsError) as error:
+        problems += [Problem(version.name, "leaks", detail) for detail in _leaks(version, holdouts)]
+    except (InputError, OSError, pl.exceptions.PolarsError) as error:
         if not problems:  # Otherwise they name the file that cannot be read.
             problems.append(Problem(version.name, "schemas", str(error)))
     return problems
@@ -129,7 +153,7 @@ def _accounting(version: Version) -> Iterator[str]:
             yield f"{place} has {held[place]:,} rows, and the manifest says {stated[place]:,}"
 
 
-def _leaks(workspace: Workspace, version: Version) -> Iterator[str]:
+def _leaks(version: Version, holdouts: dict[str, pl.DataFrame]) -> Iterator[str]:
     """A leak is a whole sentence of one split that is also in, or inside, a pair of another."""
     traits = version.manifest.options["language"]
 
@@ -140,11 +164,7 @@ def _leaks(workspace: Workspace, version: Version) -> Iterator[str]:
         split: pl.concat([_NO_MEMBERS, *map(members, version.parts(f"data/*/{split}-*"))])
         for split in ("test", "dev")
     }
-    published = {file.sha256 for file in version.manifest.inputs if file.role == "holdout"}
-    for found in workspace.holdouts if published else ():
-        if set(found.digests) <= published:
-            keys = reading.read_holdout(workspace.cache, found).columns("key")
-            held[found.names[0]] = keys.with_columns(loose=False)
+    held |= holdouts
     for part in version.parts("data/*/train-*", "data/*/dev-*", SYNTHETIC):
         own = members(part)
         for name, theirs in {"test": held["test"]}.items() if part.split == "dev" else held.items():

@@ -63,7 +63,7 @@ class Selection(Options):
             wanted &= pl.col("id").is_in(ids.bottom_k(round(self.synthetic * real)).implode())
         tagged = pl.lit(f"{self.tag} " if self.tag else "") + pl.col("src")
         for part in parts:
-            yield part.scan().filter(wanted).with_columns(src=tagged).collect()
+            yield part.verified().filter(wanted).with_columns(src=tagged).collect()
 
     def directions(self, version: Version) -> list["Direction"]:
         ways = directions(version, self.direction)
@@ -121,7 +121,7 @@ class Direction:
         """Its real pairs in one split, a file at a time."""
         for turned, langs in enumerate((self.langs, self.langs[::-1])):
             for part in self.version.parts(f"data/{pair_name(langs)}/{split}-*"):
-                pairs = part.scan().filter(wanted).collect()
+                pairs = part.verified().filter(wanted).collect()
                 yield turn(pairs) if turned else pairs
 
     def synthetic(self) -> list[Part]:

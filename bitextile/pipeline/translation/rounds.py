@@ -19,7 +19,6 @@ from bitextile.schemas.tables import PAIRS
 from bitextile.storage.rounds import Loop, Result
 from bitextile.tasks import metrics
 from bitextile.tasks.noise import noised
-from bitextile.tasks.split.members import holding
 from bitextile.text.cleaning import clean
 from bitextile.text.hashing import digest, hashed
 from bitextile.text.languages import LanguagePair, named_pair, pair_name
@@ -71,7 +70,7 @@ def begin(workspace: Workspace, langs: LanguagePair) -> Loop | None:
     codes = (langs[0].code, langs[1].code)
     last = next((loop for loop in reversed(workspace.rounds.loops()) if loop.langs == codes), None)
     if last and last.options == options and (not last.finished or last.data == data):
-        return last.model_copy(update={"finished": _is_over(workspace, last)})
+        return _settled(workspace, last)
     return workspace.rounds.begin(
         name, dev, langs=codes, version=version.name, options=options, data=data
     )
@@ -86,7 +85,7 @@ def translate(workspace: Workspace, langs: LanguagePair, loop: Loop) -> Path | N
     if not number or (real := _targets(workspace, langs)).is_empty():
         return None
     name, translator = _translator(workspace, langs[::-1], loop)
-    seed, key = options.decoding.seed + number, [loop.name, loop.rounds[-1]]
+    seed, key = options.decoding.seed + number, [loop.name, loop.options, loop.rounds[-1]]
     given = noised(real, langs[1], seed) if options.noise == "input" else real
     decoding = options.decoding.model_copy(update={"seed": seed})
     made = _translated(workspace, translator, given, langs[::-1], decoding, key)
@@ -114,9 +113,7 @@ def train(workspace: Workspace, langs: LanguagePair, loop: Loop, rows: Path | No
     dev = dev if loop.langs[0] == langs[0].code else turn(dev)
     made = synthetic.usable(workspace, langs, rows) if rows else PAIRS.to_frame()
     pairs = pl.concat(own["src", "tgt", "origin"] for own in (pool.pairs(langs, "train"), made))
-    pairs = pairs.filter(
-        ~holding(pairs["src"], langs[0], pool.held), ~holding(pairs["tgt"], langs[1], pool.held)
-    )
+    pairs = pool.without_held(pairs, langs)
     if not folder.exists():
         start = (
             _baseline(workspace, langs)
@@ -138,8 +135,7 @@ def compare(workspace: Workspace, loop: Loop, results: Mapping[LanguagePair, Res
     loop = loop.model_copy(
         update={"rounds": [*loop.rounds, {pair_name(k): v for k, v in results.items()}]}
     )
-    loop.finished = _is_over(workspace, loop)
-    workspace.rounds.save(loop)
+    loop = _settled(workspace, loop)
     scores = ", ".join(f"{name} {result.chrf:.1f}" for name, result in loop.rounds[-1].items())
     note(f"{round_name(len(loop.rounds) - 1)}, chrF on dev: {scores}")
     return loop
@@ -149,11 +145,16 @@ def round_name(number: int) -> str:
     return f"Round {number}" if number else "Baseline"
 
 
-def _is_over(workspace: Workspace, loop: Loop) -> bool:
+def _settled(workspace: Workspace, loop: Loop) -> Loop:
+    """The loop, saved with whether it is over. `max_rounds` may have changed since it began."""
     totals = [sum(result.chrf for result in results.values()) for results in loop.rounds]
-    return len(totals) > workspace.config.backtranslate.max_rounds or (
-        len(totals) > 1 and totals[-1] <= totals[-2]
+    fell = len(totals) > 1 and totals[-1] <= totals[-2]
+    over = fell or len(totals) > workspace.config.backtranslate.max_rounds
+    loop = loop.model_copy(
+        update={"finished": over, "adopted": len(totals) if over else loop.adopted}
     )
+    workspace.rounds.save(loop)
+    return loop
 
 
 def _targets(workspace: Workspace, langs: LanguagePair) -> pl.Series:
@@ -164,7 +165,7 @@ def _targets(workspace: Workspace, langs: LanguagePair) -> pl.Series:
     found = (
         [real.unique().to_frame()]
         if options.text == "pairs"
-        else pool.sentences(langs[1], pool.paired())
+        else pool.sentences(langs[1], pool.paired(workspace.pairs))
     )
     for rows in found:
         chosen = pl.concat([chosen, rows.select("text")]).sort(hashed(pl.col("text"))).head(most)
@@ -204,14 +205,8 @@ def _translator(workspace: Workspace, langs: LanguagePair, loop: Loop) -> tuple[
 def _best(
     translator: Translator, texts: pl.Series, decoding: Decoding, advance: Advance = unseen
 ) -> pl.Series:
-    """A text that is too long to translate gets an empty translation."""
-    fitting = [
-        text if fits else ""
-        for text, fits in zip(texts, translator.fits(texts.to_list()), strict=True)
-    ]
-    return pl.Series(
-        "text", [own[0].text for own in translator.translate(fitting, decoding, advance)], pl.String
-    )
+    found = translator.translate(texts.to_list(), decoding, advance)
+    return pl.Series("text", [own[0].text for own in found], pl.String)
 
 
 def _translated(

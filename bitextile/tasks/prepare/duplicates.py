@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from bitextile.schemas.tables import KEPT, PASSED
+from bitextile.schemas.tables import KEPT, NUMERIC_ID, PASSED
 
 # All that is held in memory for the whole corpus.
 PAIR_COLUMNS = (
-    pl.col("id").str.to_integer(base=16, dtype=pl.UInt64),
+    NUMERIC_ID,
     pl.col("repeat_key").alias("key"),
     KEPT.alias("kept"),
     # Lower is better: a test set, then human, trusted, unflagged and given pairs.

@@ -144,7 +144,7 @@ def _costs(texts: Texts) -> NDArray[np.uint32]:
 
 def _covers(new: int, gain: float) -> str:
     if not new:
-        return "no frequent n-gram is left unseen"
+        return "fills the budget, since no frequent n-gram is left unseen"
     return f"adds {new} frequent unseen n-gram{'s' * (new > 1)}, {gain:.4%} of the text"
 
 

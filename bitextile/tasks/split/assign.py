@@ -6,17 +6,15 @@ import numpy as np
 import polars as pl
 import scipy
 
-from bitextile.schemas.tables import KEPT, UNEDITED
+from bitextile.schemas.tables import KEPT, PHRASE, UNEDITED
 from bitextile.tasks.split.sampling import SplitOptions, sample
 
 # What `assign` needs to know of each pair.
 COLUMNS = (
     pl.concat_str("src_lang", "tgt_lang", separator=" ").cast(pl.Categorical).alias("langs"),
     pl.col("domain").fill_null("").cast(pl.Categorical),
-    # Neither makes a good reference.
-    ((pl.col("origin") == "mined") | pl.col("source").str.contains(UNEDITED, literal=True)).alias(
-        "mined"
-    ),
+    (pl.col("origin") == "mined").alias("mined"),
+    pl.col("source").str.contains(rf"^annotator:.*, (?:{UNEDITED}|{PHRASE})\)").alias("unfit"),
     pl.col("declared"),
     KEPT.alias("kept"),
 )
@@ -113,12 +111,13 @@ def _place(pairs: pl.DataFrame, closed: pl.DataFrame, options: SplitOptions) -> 
         .select("group", split="own")
     )
     large = pairs.filter(pl.len().over("group", "langs") > _LARGEST_GROUP)["group"]
+    unfit = pairs.filter("unfit")["group"]
     pairs = pairs.join(inherited, on="group", how="left").with_columns(
         split=pl.when(_among("group", large)).then(pl.lit("train")).otherwise(_split)
     )
     for split in ("test", "dev"):
         barred = pairs.join(closed.filter(_split == split), on="langs", how="semi")["group"]
-        free = _split.is_null() & ~_among("group", barred)
+        free = _split.is_null() & ~_among("group", pl.concat([barred, unfit]))
         drawn = sample(pairs.with_columns(free=free), split, options)
         pairs = pairs.with_columns(
             split=pl.when(_among("group", drawn)).then(pl.lit(split)).otherwise(_split)

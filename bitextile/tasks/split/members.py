@@ -63,9 +63,11 @@ def pair_members(pairs: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
 def published_members(rows: pl.DataFrame, traits: Mapping[str, Any]) -> pl.DataFrame:
     """The members of stored pairs or sentences, from their text alone."""
     overrides = {code: Traits(**row) for code, row in traits.items()}
-    sides = [("text", "lang")] if "text" in rows else [("src", "src_lang"), ("tgt", "tgt_lang")]
+    sides = (("text", "lang"), ("src", "src_lang"), ("tgt", "tgt_lang"))
+    texts = pl.concat(
+        rows.select("row", text=a, lang=b).drop_nulls() for a, b in sides if a in rows
+    )
     return pl.concat(
-        text_members(own.select("row", text=side, key=key(pl.col(side))), language(code, overrides))
-        for side, lang in sides
-        for (code,), own in rows.group_by(lang)
+        text_members(own.with_columns(key=key(pl.col("text"))), language(code, overrides))
+        for (code,), own in texts.group_by("lang")
     )
