@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from bitextile.pipeline.api import evaluate as evaluate
     from bitextile.pipeline.api import filter as filter
     from bitextile.pipeline.api import identify as identify
+    from bitextile.pipeline.api import lexicon as lexicon
     from bitextile.pipeline.api import mine as mine
     from bitextile.pipeline.api import pick as pick
+    from bitextile.pipeline.api import restore as restore
     from bitextile.pipeline.api import score as score
     from bitextile.pipeline.api import train as train
     from bitextile.pipeline.api import translate as translate
@@ -26,22 +28,26 @@ if TYPE_CHECKING:
     from bitextile.pipeline.corpus.pruning import prune as prune
     from bitextile.pipeline.corpus.verifying import verify as verify
     from bitextile.pipeline.estimate import plan as plan
+    from bitextile.pipeline.export.dataset import Dataset as Dataset
+    from bitextile.pipeline.export.stream import pairs as pairs
     from bitextile.pipeline.export.writing import export as export
-    from bitextile.pipeline.export.writing import pairs as pairs
     from bitextile.pipeline.workspace import init as init
 
 # Names load on first use, so that importing the package imports neither Prefect nor torch.
 _MODULES = {
     "flows.launch": "backtranslate refresh select",
     "pipeline.api": (
-        "align calibrate embed evaluate filter identify mine pick score train translate versions"
+        "align calibrate embed evaluate filter identify lexicon mine pick restore score "
+        "train translate versions"
     ),
     "pipeline.corpus.changes": "diff",
     "pipeline.corpus.explaining": "explain",
     "pipeline.corpus.pruning": "prune",
     "pipeline.corpus.verifying": "verify",
     "pipeline.estimate": "plan",
-    "pipeline.export.writing": "export pairs",
+    "pipeline.export.writing": "export",
+    "pipeline.export.stream": "pairs",
+    "pipeline.export.dataset": "Dataset",
     "pipeline.workspace": "init",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}

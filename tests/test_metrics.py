@@ -9,7 +9,8 @@ from nltk.translate.nist_score import corpus_nist
 from support import ANSWERS, write
 
 import bitextile
-from bitextile.tasks.noise import MASK, noised
+from bitextile.tasks.noise.backtranslation import noised
+from bitextile.tasks.noise.words import MASK
 from bitextile.text.languages import language
 
 

@@ -116,7 +116,7 @@ def test_muon_brings_singular_values_near_one():
 
 def test_a_child_keeps_its_parents_layers_and_shared_embeddings(toy_model):
     parent, theirs = Network.load(toy_model), Pieces.load(toy_model)
-    pieces = Pieces.joint(subwords.learn([ANSWERS["ko"], TRAIN["tgt"]], 300), ("ko", "de"))
+    pieces = Pieces.joint(subwords.learn([ANSWERS["ko"], TRAIN["tgt"]], 300).model, ("ko", "de"))
     child = initial.transferred(parent, theirs, pieces, 0)
     assert pieces.ids["▁ein"] != theirs.ids["▁ein"]
     assert child.shared.weight[pieces.ids["▁ein"]].equal(parent.shared.weight[theirs.ids["▁ein"]])
@@ -124,9 +124,9 @@ def test_a_child_keeps_its_parents_layers_and_shared_embeddings(toy_model):
 
 
 def test_word_vectors_put_words_of_one_context_together(monkeypatch):
-    monkeypatch.setattr(initial, "_SEEN_TOKENS", 200_000)
+    monkeypatch.setattr("bitextile.models.word_vectors.SEEN_TOKENS", 200_000)
     texts = [TRAIN["src"], TRAIN["tgt"]]
-    pieces = Pieces.joint(subwords.learn(texts, 400), LANGS)
+    pieces = Pieces.joint(subwords.learn(texts, 400).model, LANGS)
     network = initial.fresh(TrainingOptions().preset(1), pieces, 0)
     initial.start_from_word_vectors(network, pieces, texts)
     sees, buys, kauft = (
@@ -139,7 +139,7 @@ def test_word_vectors_put_words_of_one_context_together(monkeypatch):
     "text", ["ᠪᠢ ᠰᠤᠷᠭᠠᠭᠤᠯᠢ\u202fᠳᠤ ᠶᠠᠪᠤᠨ\u180eᠠ᠃", "Ｆｕｌｌ，①龘🙂", ANSWERS["bo"][0]]
 )
 def test_a_vocabulary_loses_no_text(text):
-    pieces = Pieces.joint(subwords.learn([ANSWERS["zh"], ANSWERS["bo"]], 100), ("zh", "bo"))
+    pieces = Pieces.joint(subwords.learn([ANSWERS["zh"], ANSWERS["bo"]], 100).model, ("zh", "bo"))
     assert pieces.source.decode(pieces.source.encode(text)) == text
 
 

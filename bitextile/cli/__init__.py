@@ -29,7 +29,7 @@ app = typer.Typer(
 for panel, module in (
     ("In a workspace", workspace),
     ("What is published", corpus),
-    ("What is published", export),
+    ("For trainers", export),
     ("On files", files),
     ("Scores", scores),
     ("Translators", translation),

@@ -1,15 +1,17 @@
-"""The `export` command."""
+"""The commands that hand a version to a trainer."""
 
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import bitextile
-from bitextile.cli.arguments import Folder
-from bitextile.cli.printing import table
+from bitextile.cli.arguments import Encoding, Folder, Lang, Langs, Output, TextFile, pair_files
+from bitextile.cli.printing import counted, lines, print_section, table
+from bitextile.progress import note
 
 _WHICH = "Which pairs (repeat an option for several values)"
+_TEXT, _VIEWS = "Text and vocabularies", "Mixtures and training views"
 
 Several = list[str] | None
 Least = Annotated[float | None, Option(metavar="X", rich_help_panel=_WHICH)]
@@ -65,6 +67,59 @@ def export(
     min_margin: Least = None,
     min_coverage: Least = None,
     min_qe: Least = None,
+    text: Annotated[
+        Several,
+        Option(
+            metavar="T",
+            help="fold, truecase, tokenize, jamo, hangul, syllables or pieces.",
+            rich_help_panel=_TEXT,
+        ),
+    ] = None,
+    vocabulary: Annotated[
+        str | None,
+        Option(
+            metavar="KIND", help="bpe, unigram, char, byte-bpe or wordpiece.", rich_help_panel=_TEXT
+        ),
+    ] = None,
+    vocabulary_size: Annotated[int | None, Option(metavar="N", rich_help_panel=_TEXT)] = None,
+    separate_vocabularies: Annotated[
+        bool,
+        Option("--separate-vocabularies", help="One for each language.", rich_help_panel=_TEXT),
+    ] = False,
+    view: Annotated[
+        str | None,
+        Option(
+            metavar="V",
+            help="mbart, deltalm, reconstruct, mrasp, cemat or constraints.",
+            rich_help_panel=_VIEWS,
+        ),
+    ] = None,
+    lexicon: Annotated[
+        Path | None, Option(metavar="FILE", help="For mrasp and cemat.", rich_help_panel=_VIEWS)
+    ] = None,
+    glossary: Annotated[
+        Path | None, Option(metavar="FILE", help="For constraints.", rich_help_panel=_VIEWS)
+    ] = None,
+    temperature: Annotated[
+        float | None,
+        Option(metavar="T", help="Sample small directions more.", rich_help_panel=_VIEWS),
+    ] = None,
+    warm_up: Annotated[
+        int, Option(metavar="EPOCHS", help="Of the temperature.", rich_help_panel=_VIEWS)
+    ] = 0,
+    language_tags: Annotated[
+        bool,
+        Option(
+            "--language-tags",
+            help="Start each source with <2zh> or the like.",
+            rich_help_panel=_VIEWS,
+        ),
+    ] = False,
+    seed: Annotated[int, Option(rich_help_panel=_VIEWS)] = 0,
+    epoch: Annotated[int, Option(help="Each has its own noise.", rich_help_panel=_VIEWS)] = 0,
+    epochs: Annotated[
+        int, Option(help="Over which reconstruct grows harder.", rich_help_panel=_VIEWS)
+    ] = 10,
 ) -> None:
     """Write a version in a trainer's format."""
     result = bitextile.export(**locals())
@@ -73,6 +128,53 @@ def export(
     )
     print(f"{total} {result.version} to {output}\n")
     table(("File", "Rows"), result.files.items())
+    for section in result.sections:
+        print()
+        print_section(section)
 
 
-COMMANDS = (export,)
+def restore(
+    exported: Annotated[
+        Path, Argument(metavar="EXPORT", help="The folder or file that export wrote.")
+    ],
+    file: TextFile,
+    lang: Lang,
+    encoding: Encoding = None,
+) -> None:
+    """Undo an export's text views in a translator's output."""
+    lines([bitextile.restore(exported, file, lang, encoding=encoding)])
+
+
+def lexicon(
+    langs: Langs,
+    output: Output,
+    pairs: Annotated[
+        list[Path] | None,
+        Argument(metavar="[PAIRS...]", help="By default a workspace's training pairs."),
+    ] = None,
+    folder: Folder = Path(),
+    version: Annotated[str | None, Option(metavar="V", help="By default the latest.")] = None,
+    method: Annotated[
+        str, Option(metavar="M", help="Or links, pmi, cpe or procrustes.")
+    ] = "statistical",
+    best: Annotated[int, Option(metavar="N", min=1, help="Translations for each word.")] = 1,
+    encoding: Encoding = None,
+) -> None:
+    """Induce the translations of words from pairs."""
+    from bitextile.pipeline.files.outputs import check_outputs, write_frames
+    from bitextile.pipeline.workspace import Workspace
+
+    check_outputs(pairs or [], [output], kinds=(".tsv", ".jsonl", ".parquet"))
+    if not pairs:
+        Workspace(folder).refuse_as_output(output)
+    given = (
+        pair_files(pairs)
+        if pairs
+        else bitextile.pairs(folder, version=version, direction="-".join(langs))
+    )
+    entries = bitextile.lexicon(given, langs, method=method, best=best, encoding=encoding)
+    write_frames(entries.lazy(), output, ("src", "tgt", "score"))
+    note(f"Wrote the translations of {counted(entries['src'].n_unique(), 'word')} to {output}.")
+
+
+COMMANDS = (export, restore, lexicon)

@@ -62,10 +62,18 @@ def align(
     pairs: PairFiles,
     langs: Langs,
     tokenized: Annotated[bool, Option("--tokenized", help="Words are between spaces.")] = False,
-    method: Annotated[str, Option(metavar="NAME", help="Or argmax, itermax or match.")] = "context",
+    method: Annotated[
+        str,
+        Option(
+            metavar="NAME", help="Or argmax, itermax, match, statistical, attention or masking."
+        ),
+    ] = "context",
     words: Annotated[
         bool, Option("--words", help="Print each side's words and a tab before the links.")
     ] = False,
+    model: Annotated[
+        str | None, Option(metavar="MODEL", help="The translator, for attention or masking.")
+    ] = None,
     encoder: Encoder = None,
     layer: Annotated[
         int | None, Option(metavar="N", help="By default 6 for LaBSE, else 8 of 12.")
@@ -82,7 +90,7 @@ def align(
         return f"{' '.join(src)}\t{' '.join(tgt)}\t{linked}" if words else linked
 
     with job_with(config, encoder=encoder, encoding=encoding, columns=columns) as job:
-        frames = aligning.align(job, pair_files(pairs), langs, tokenized, method, layer)
+        frames = aligning.align(job, pair_files(pairs), langs, tokenized, method, layer, model)
         lines((line(*row) for row in frame.rows()) for frame in frames)
 
 

@@ -117,6 +117,9 @@ def evaluate(
     baseline: Annotated[
         Path | None, Option(metavar="HYP", help="Another system's, to test the difference from.")
     ] = None,
+    terms: Annotated[
+        Path | None, Option(metavar="FILE", help="The inputs, with required terms after <sep>.")
+    ] = None,
     json: Json = False,
     encoding: Encoding = None,
 ) -> None:
@@ -124,13 +127,13 @@ def evaluate(
     from bitextile.pipeline.files import translating
 
     with job_with(None, encoding=encoding) as job:
-        metrics = translating.evaluate(job, hypotheses, references, lang, baseline)
+        metrics = translating.evaluate(job, hypotheses, references, lang, baseline, terms)
     if json:
         return as_json(metrics)
     return table(
         ("Metric", "Score", *(("Baseline", "p") if baseline else ()), "Signature"),
         (
-            (name, m.score, *((m.baseline, f"{m.p:.3f}") if baseline else ()), m.signature)
+            (name, m.score, *((m.baseline, m.p and f"{m.p:.3f}") if baseline else ()), m.signature)
             for name, m in metrics.items()
         ),
     )

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bitextile.models.translate import Decoding
 from bitextile.pipeline.config import validated
-from bitextile.pipeline.files import aligning, judging, picking
+from bitextile.pipeline.files import aligning, judging, lexicons, picking
 from bitextile.pipeline.files import pairs as on_pairs
 from bitextile.pipeline.files import texts as on_texts
 from bitextile.pipeline.files.job import Pairs, Texts, job
@@ -77,11 +77,16 @@ def align(
     tokenized: bool = False,
     method: str = "context",
     layer: int | None = None,
+    model: str | Path | None = None,
     **options: Any,
 ) -> pl.DataFrame:
     """For every pair in order: `src_words`, `tgt_words` and the `links` between them, from 0."""
     with job(options) as work:
-        return pl.concat(aligning.align(work, pairs, langs, tokenized, method, layer))
+        return pl.concat(
+            aligning.align(
+                work, pairs, langs, tokenized, method, layer, str(model) if model else None
+            )
+        )
 
 
 def calibrate(
@@ -144,13 +149,14 @@ def evaluate(
     lang: str,
     *,
     baseline: Texts | None = None,
+    terms: Texts | None = None,
     **options: Any,
 ) -> dict[str, "Metric"]:
     """BLEU, chrF, TER and NIST, and how likely their differences from a baseline are by chance."""
     from bitextile.pipeline.files import translating
 
     with job(options) as work:
-        return translating.evaluate(work, hypotheses, references, lang, baseline)
+        return translating.evaluate(work, hypotheses, references, lang, baseline, terms)
 
 
 def pick(
@@ -172,6 +178,32 @@ def pick(
         return picking.pick(
             work, pool, lang, choice, seen, holdouts, sample, list(map(str, models)), into
         )
+
+
+def lexicon(
+    pairs: Pairs,
+    langs: Sequence[str],
+    *,
+    method: str = "statistical",
+    best: int = 1,
+    **options: Any,
+) -> pl.DataFrame:
+    """The first language's frequent words as `src`, each with its best `tgt` and their `score`."""
+    with job(options) as work:
+        return lexicons.lexicon(work, pairs, langs, method, best)
+
+
+def restore(exported: str | Path, texts: Texts, lang: str, **options: Any) -> pl.Series:
+    """A translator's output, with the text views of the export that it learned from undone."""
+    from bitextile.pipeline.export import learning, writing
+
+    path = Path(exported)
+    record = (
+        path / writing.RECORD if path.is_dir() else path.with_name(f"{path.name}.{writing.RECORD}")
+    )
+    with job(options) as work:
+        own = work.language(lang)
+        return pl.concat(learning.restore(part, own, record) for part in work.cleaned(texts, own))
 
 
 def versions(folder: str | Path = ".") -> list[Manifest]:

@@ -179,4 +179,4 @@ def _problem(problem: dict[str, Any], keys: set[str]) -> str:
         )
     if problem["type"] == "missing":
         return f"{place} is missing. Add it."
-    return f"{place}: {problem['msg'].removeprefix('Value error, ')}."
+    return f"{f'{place}: ' * bool(place)}{problem['msg'].removeprefix('Value error, ')}."

@@ -18,6 +18,7 @@ from bitextile.schemas.tables import PAIRS, PASSED
 from bitextile.storage.version import REJECTED, Version
 from bitextile.tasks.split.members import holding, published_members
 from bitextile.text.cleaning import clean
+from bitextile.text.hashing import hashed, hexadecimal
 from bitextile.text.languages import Language, LanguagePair, pair_name
 
 _NO_KEYS = pl.Series("key", dtype=pl.UInt64)
@@ -96,6 +97,17 @@ class Pool:
 
     def _keys(self, found: Input) -> pl.Series:
         return reading.read_holdout(self.workspace.cache, found).columns("key")["key"]
+
+    def lines(self, lang: Language, taken: pl.Series) -> Iterator[pl.DataFrame]:
+        """The free `sentences` with those of one line joined again, each with an `id`."""
+        text = (
+            pl.col("text") + pl.when("spaced").then(pl.lit(" ")).otherwise(pl.lit(""))
+        ).str.join()
+        for rows in self.sentences(lang, taken):
+            lines = rows.group_by("source", maintain_order=True).agg(
+                text.str.strip_suffix(" "), pl.first("domain", "licence")
+            )
+            yield lines.with_columns(id=hexadecimal(hashed(pl.col("text"))))
 
     def sentences(self, lang: Language, taken: pl.Series) -> Iterator[pl.DataFrame]:
         """A language's sentences that pass the rules, hold nothing held out and are not `taken`."""

@@ -6,6 +6,8 @@ from dataclasses import replace
 from bitextile.pipeline import checking, mining, reading, searching
 from bitextile.pipeline.annotation import human
 from bitextile.pipeline.collection import Both, Collection
+from bitextile.pipeline.coverage import with_coverage
+from bitextile.pipeline.scoring import readable
 from bitextile.pipeline.searching import Searched
 from bitextile.pipeline.workspace import Workspace
 from bitextile.storage.cache import Shards
@@ -86,9 +88,10 @@ def check(
             "judged", 1, inputs, lambda: (overruled(r, judged) for r in scored)
         )
     budget = tools.settings.scoring.best_words
-    return tools.cache.step(
+    checked = tools.cache.step(
         "checked", 1, (pairs.key, budget), lambda: checking.selected(tools, pairs, langs)
     )
+    return checked if readable(langs) else with_coverage(tools.cache, checked, langs)
 
 
 def _both(workspace: Workspace, langs: LanguagePair, texts: Texts) -> Both:

@@ -23,6 +23,15 @@ def rebatched(frames: Iterable[pl.DataFrame], size: int = SHARD_ROWS) -> Iterato
         yield pl.concat(waiting, rechunk=True)
 
 
+def fair_sample(frames: Iterable[pl.DataFrame], most: int) -> pl.DataFrame:
+    """Up to so many rows of one or more frames: those whose `id`, which is a hash, is least."""
+    frames = iter(frames)
+    kept = next(frames).bottom_k(most, by="id")
+    for rows in frames:
+        kept = pl.concat([kept, rows]).bottom_k(most, by="id")
+    return kept.sort("id")
+
+
 def beside(frames: Iterable[pl.DataFrame], columns: pl.DataFrame) -> Iterator[pl.DataFrame]:
     """Each frame with its part of some columns that were computed over all the rows."""
     start = 0

@@ -1,18 +1,14 @@
 """What a translator starts from: chance, a parent model, or word vectors."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import numpy as np
 import polars as pl
 import torch
 
+from bitextile.models import word_vectors
 from bitextile.models.translate.network import Network, Shape
 from bitextile.models.translate.pieces import Pieces
 from bitextile.training.presets import Preset
-
-_SEEN_TOKENS = 5_000_000  # fastText passes over a small text until it has seen this many.
 
 
 def fresh(preset: Preset, pieces: Pieces, seed: int) -> Network:
@@ -38,27 +34,9 @@ def transferred(parent: Network, theirs: Pieces, pieces: Pieces, seed: int) -> N
 
 def start_from_word_vectors(network: Network, pieces: Pieces, texts: Sequence[pl.Series]) -> None:
     """Give each piece that the texts hold its skip-gram vector."""
-    import fasttext
-
-    with TemporaryDirectory(prefix="bitextile-") as folder:
-        tokens, file = 0, Path(folder, "pieces.txt")
-        with file.open("w", encoding="utf-8") as opened:
-            for text in pl.concat(texts).shuffle(seed=0):
-                tokens += len(own := pieces.source.encode(text, out_type=str))
-                print(*own, file=opened)
-        epochs = min(max(_SEEN_TOKENS // tokens, 2), 20)
-        # More threads would race, and give other vectors each time.
-        model = fasttext.train_unsupervised(
-            str(file),
-            dim=network.shape.d_model,
-            epoch=epochs,
-            minCount=1,
-            t=1e-3,
-            maxn=0,
-            thread=1,
-            verbose=0,
-        )
-    known = [piece for piece in model.words if piece in pieces.ids]
-    vectors = torch.from_numpy(np.stack([model[piece] for piece in known]))
-    vectors = torch.nn.functional.normalize(vectors - vectors.mean(0))
-    network.shared.weight.data[[pieces.ids[piece] for piece in known]] = vectors
+    shuffled = pl.concat(texts).shuffle(seed=0)
+    found = word_vectors.learn(
+        (pieces.source.encode(t, out_type=str) for t in shuffled), network.shape.d_model
+    )
+    for piece in found.keys() & pieces.ids.keys():
+        network.shared.weight.data[pieces.ids[piece]] = torch.from_numpy(found[piece])

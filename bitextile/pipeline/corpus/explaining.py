@@ -124,6 +124,8 @@ def _pair(row: dict[str, Any], version: Version) -> Pair:
     limits = {
         s: getattr(own, name) for s, (reason, name) in THRESHOLDS.items() if reason not in own.off
     }
+    if row["quality"] is None:
+        limits.pop("coverage", None)
     if row["origin"] == "mined":
         limits.pop("quality", None)
     scores = {

@@ -124,7 +124,9 @@ def _histograms(
         yield _histogram(f"{name} mining probability", found.to_series(), threshold)
     given = pl.when(pl.col("origin") != "mined").then("quality")
     pairs = version.pairs(f"data/{name}/*", f"rejected/{name}/pairs-*")
-    for scores in pairs.select(given, "coverage", "qe").collect():
+    for scores in pairs.select(
+        given, pl.when(pl.col("quality").is_not_null()).then("coverage"), "qe"
+    ).collect():
         threshold = getattr(config.rules.of(langs), THRESHOLDS[scores.name][1])
         if threshold is not None and scores.count():
             yield _histogram(f"{name} {scores.name}", scores, threshold)

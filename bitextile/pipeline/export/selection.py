@@ -61,9 +61,8 @@ class Selection(Options):
                 "id"
             ]
             wanted &= pl.col("id").is_in(ids.bottom_k(round(self.synthetic * real)).implode())
-        tagged = pl.lit(f"{self.tag} " if self.tag else "") + pl.col("src")
         for part in parts:
-            yield part.verified().filter(wanted).with_columns(src=tagged).collect()
+            yield part.verified().filter(wanted).collect()
 
     def directions(self, version: Version) -> list["Direction"]:
         ways = directions(version, self.direction)

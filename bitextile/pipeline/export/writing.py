@@ -1,12 +1,11 @@
-"""`export`: the selected pairs as files, with a record of where they came from."""
+"""`export`: a stream as files, with a record of where they came from."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import polars as pl
 
@@ -15,19 +14,18 @@ from bitextile.errors import InputError
 from bitextile.formats import destination
 from bitextile.formats.lines import write_lines
 from bitextile.formats.rows import Write
-from bitextile.pipeline.config import validated
-from bitextile.pipeline.export.selection import Direction, Selection
-from bitextile.pipeline.workspace import Workspace
-from bitextile.schemas.tables import PAIRS, SPLITS
-from bitextile.text.languages import pair_name
+from bitextile.pipeline.export import learning
+from bitextile.pipeline.export.selection import Direction
+from bitextile.pipeline.export.stream import Source, Stream, source_name
+from bitextile.schemas.report import Section
+from bitextile.schemas.tables import SPLITS
+from bitextile.text.hashing import file_digest
 
 RECORD = "export.json"
 _OTHER_FILES = (".txt", ".csv", ".json", ".xlsx", ".xlf", ".xliff", ".gz", ".zip")
 
-
-class ExportOptions(Selection):
-    format: Literal["text", "tsv", "jsonl", "parquet", "tmx", "translation"] | None = None
-    """By default the output's extension, or aligned text in a folder."""
+Plan = dict[str, tuple[Sequence[Source], Sequence[str]]]
+"""Each file's sources and splits."""
 
 
 @dataclass(frozen=True)
@@ -35,111 +33,121 @@ class Exported:
     version: str
     files: dict[str, int]
     """The rows in each file."""
-
-
-def pairs(folder: str | Path = ".", **options: Any) -> pl.DataFrame:
-    """The pairs that an export with these options would hold, by default of the training split."""
-    chosen = validated(Selection, _listed(options), "options")
-    ways = chosen.directions(Workspace(folder).versions.open(chosen.version))
-    return pl.concat(_rows(chosen, ways, chosen.split or ("train",)))
+    sections: list[Section]
 
 
 def export(output: str | Path, folder: str | Path = ".", **options: Any) -> Exported:
     """Write a version to one file, or to a folder with files for each direction and split.
 
-    One file holds the training split unless others are named.
+    One file, like a view, holds the training split unless others are named.
     """
-    workspace, output = Workspace(folder), str(output)
-    chosen = validated(ExportOptions, _listed(options), "options")
-    version = workspace.versions.open(chosen.version)
-    ways, name = chosen.directions(version), output.rpartition("/")[2]
+    stream, output = Stream.of(folder, options), str(output)
+    name, files = output.rpartition("/")[2], dict[str, int]()
     if formats.kind(Path(name)) in formats.WRITERS:
-        _check_file(chosen, formats.kind(Path(name)), ways)
-        place, record = output.removesuffix(name) or ".", f"{name}.{RECORD}"
-        plan: dict[str, tuple[list[Direction], Iterable[str]]] = {
-            name: (ways, chosen.split or ("train",))
-        }
+        place, stem, plan = output.removesuffix(name) or ".", f"{name}.", _one_file(stream, name)
     else:
         _check_folder(output)
-        place, record = output, RECORD
-        extension = {"translation": ".jsonl", "text": ""}.get(
-            kind := chosen.format or "text", f".{kind}"
-        )
-        plan = {
-            f"{split}.{pair_name(way.langs)}{extension}": ([way], (split,))
-            for way in ways
-            for split in chosen.split or SPLITS
-        }
-    files: dict[str, int] = {}
-    if not destination.is_remote(place):
-        workspace.refuse_as_output(Path(place, record))
+        place, stem, plan = output, "", _in_folder(stream)
+
+    def refuse(*names: str) -> None:
+        for file in () if destination.is_remote(place) else names:
+            stream.workspace.refuse_as_output(Path(place, file))
+
+    refuse(stem + RECORD, *plan)
     with destination.delivering(place) as draft:
-        for file, (own, splits) in plan.items():
-            with _writer(draft / file, chosen, own) as (write, names):
+        for file, (sources, splits) in plan.items():
+            with _writer(draft / file, stream, sources) as (write, names):
                 count = 0
-                for rows in _rows(chosen, own, splits):
+                for rows in stream.frames(sources, splits):
                     write(rows)
                     count += len(rows)
             files |= dict.fromkeys(names, count)
-        for file in () if destination.is_remote(place) else files:
-            workspace.refuse_as_output(Path(place, file))
-        described = {
-            "version": version.name,
-            "options": chosen.model_dump(exclude_defaults=True),
-            "files": files,
+        result = Exported(stream.version.name, files, stream.sections())
+        (draft / f"{stem}{RECORD}").write_text(_record(stream, result, draft, stem), "utf-8")
+        refuse(*files)
+        if not stem:
+            _refuse_leftovers(output, [*files, RECORD])
+    return result
+
+
+def _record(stream: Stream, result: Exported, folder: Path, stem: str) -> str:
+    options = stream.options
+    texts = (
+        own
+        for lang in stream.sources
+        if not isinstance(lang, Direction)
+        for own in stream.workspace.texts[lang]
+    )
+    inputs = {
+        name: sha256 for own in texts for name, sha256 in zip(own.names, own.digests, strict=True)
+    }
+    described = {
+        "version": result.version,
+        "options": options.model_dump(exclude_defaults=True),
+        "languages": [lang.code for lang in stream.languages],
+        "files": result.files,
+        "vocabularies": learning.save(stream.learned, folder, stem, options.separate_vocabularies),
+        "other inputs": inputs
+        | {f: file_digest(Path(f)) for f in (options.lexicon, options.glossary) if f},
+        **{
+            section.title.lower(): asdict(section.table)
+            for section in result.sections
+            if section.table
+        },
+    }
+    return json.dumps(described, indent=2, ensure_ascii=False)
+
+
+def _one_file(stream: Stream, name: str) -> Plan:
+    wanted, kind = stream.options.format, formats.kind(Path(name))
+    fitting = (".jsonl", ".parquet") if wanted == "translation" else (f".{wanted}",)
+    if (wanted and kind not in fitting) or (stream.options.view and kind == ".tmx"):
+        raise InputError(f"A {kind} file cannot hold {wanted or 'a view'}. Name a folder.")
+    if wanted == "translation" and len(stream.ways) != 1:
+        raise InputError("A file of translations holds one direction. Name it, or name a folder.")
+    return {name: (stream.sources, stream.options.split or ("train",))}
+
+
+def _in_folder(stream: Stream) -> Plan:
+    view, splits = stream.options.view, stream.options.split
+    kind = stream.options.format or ("jsonl" if view else "text")
+    extension = {"translation": ".jsonl", "text": ""}.get(kind, f".{kind}")
+    if view:
+        return {
+            f"{split}.{view}{extension}": (stream.sources, [split]) for split in splits or ["train"]
         }
-        (draft / record).write_text(json.dumps(described, indent=2, ensure_ascii=False), "utf-8")
-        if record == RECORD:
-            _refuse_leftovers(output, [*files, record])
-    return Exported(version.name, files)
-
-
-def _listed(options: dict[str, Any]) -> dict[str, Any]:
-    """One value stands for a list of it, and None for the default."""
-    several = {name for name, field in Selection.model_fields.items() if field.default == ()}
-    given = {name: value for name, value in options.items() if value is not None}
-    return {k: [v] if k in several and isinstance(v, str) else v for k, v in given.items()}
-
-
-def _rows(
-    chosen: Selection, ways: Iterable[Direction], splits: Iterable[str]
-) -> Iterator[pl.DataFrame]:
-    found = (chosen.rows(way, split) for way in ways for split in splits)
-    return chain([PAIRS.to_frame()], *found)
+    return {
+        f"{split}.{source_name(way)}{extension}": ([way], [split])
+        for way in stream.ways
+        for split in splits or SPLITS
+    }
 
 
 @contextmanager
 def _writer(
-    path: Path, chosen: ExportOptions, ways: list[Direction]
+    path: Path, stream: Stream, sources: Sequence[Source]
 ) -> Iterator[tuple[Write, list[str]]]:
     """A function to call with each frame, and the names of the files that it fills."""
+    sides = ["input", "target"] if stream.options.view else ["src", "tgt"]
+    codes = [lang.code for way in sources[:1] if isinstance(way, Direction) for lang in way.langs]
     with ExitStack() as stack:
         if formats.kind(path) not in formats.WRITERS:
-            names = [f"{path.name}.{lang}" for lang in ways[0].langs]
+            names = [f"{path.name}.{end}" for end in (sides if stream.options.view else codes)]
             files = [stack.enter_context(path.with_name(name).open("wb")) for name in names]
 
             def aligned(rows: pl.DataFrame) -> None:
-                for file, side in zip(files, ("src", "tgt"), strict=True):
+                for file, side in zip(files, sides, strict=True):
                     write_lines(file, rows[side])
 
             yield aligned, names
             return
-        brief = ["src", "tgt", *(["src_lang", "tgt_lang"] if len(ways) > 1 else [])]
+        brief = [*sides, *(["src_lang", "tgt_lang"] if len(sources) > 1 else [])]
         write = stack.enter_context(formats.writer(path, brief))
-        if chosen.format != "translation":
+        if stream.options.format != "translation":
             yield write, [path.name]
             return
-        src, tgt = ways[0].langs
-        shape = pl.struct(pl.col("src").alias(src.code), pl.col("tgt").alias(tgt.code))
+        shape = pl.struct(pl.col(side).alias(code) for side, code in zip(sides, codes, strict=True))
         yield lambda rows: write(rows.select("id", translation=shape)), [path.name]
-
-
-def _check_file(chosen: ExportOptions, kind: str, ways: list[Direction]) -> None:
-    fitting = (".jsonl", ".parquet") if chosen.format == "translation" else (f".{chosen.format}",)
-    if chosen.format and kind not in fitting:
-        raise InputError(f"A {kind} file cannot hold the format {chosen.format}. Name a folder.")
-    if chosen.format == "translation" and len(ways) != 1:
-        raise InputError("A file of translations holds one direction. Name it, or name a folder.")
 
 
 def _check_folder(output: str) -> None:

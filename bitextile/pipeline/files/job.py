@@ -83,6 +83,7 @@ class Job:
 @contextmanager
 def job(options: dict[str, Any], file: Path | None = None) -> Iterator[Job]:
     """A job with some options, which may have come from a `file`."""
+    options = {name: value for name, value in options.items() if value is not None}
     reading = {name: options[name] for name in options.keys() & ReadOptions.model_fields}
     shared = {name: value for name, value in options.items() if name not in reading}
     settings = validated(Settings, shared, file or "options")

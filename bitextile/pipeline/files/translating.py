@@ -17,6 +17,8 @@ from bitextile.progress import note, progress
 from bitextile.schemas.tables import PASSED
 from bitextile.tasks.metrics import Metric
 from bitextile.tasks.metrics import evaluate as compared
+from bitextile.tasks.noise.words import SEPARATOR
+from bitextile.tasks.views.constraints import share_met
 from bitextile.text.languages import UNDETERMINED, LanguagePair
 from bitextile.training.presets import TrainingOptions
 
@@ -90,7 +92,12 @@ def translate(
 
 
 def evaluate(
-    job: Job, hypotheses: Texts, references: Texts, code: str, baseline: Texts | None
+    job: Job,
+    hypotheses: Texts,
+    references: Texts,
+    code: str,
+    baseline: Texts | None,
+    terms: Texts | None = None,
 ) -> dict[str, Metric]:
     """The texts are compared as they are written, so that sacreBLEU gives the same figures."""
     lang = job.language(code)
@@ -110,10 +117,21 @@ def evaluate(
     )
     if wanted.is_empty():
         raise InputError(f"{name} is empty, so there is nothing to compare with.")
-    for other, own in systems:
+    required = [] if terms is None else [read(terms, "The terms")]
+    for other, own in (*systems, *required):
         if len(own) != len(wanted):
             raise InputError(
                 f"{other} has {len(own):,} lines and {name} has {len(wanted):,}, "
                 f"so they cannot be compared."
             )
-    return compared(systems[0][1], wanted, lang, systems[1][1] if baseline is not None else None)
+    metrics = compared(systems[0][1], wanted, lang, systems[1][1] if baseline is not None else None)
+    for other, inputs in required:
+        shares = [share_met(own, inputs, lang) for _, own in systems]
+        if shares[0] is None:
+            raise InputError(
+                f"{other} has no terms. Each comes after {SEPARATOR}, as in the view constraints."
+            )
+        metrics["Terms"] = Metric(
+            100 * shares[0], "case:lc", *(100 * (own or 0) for own in shares[1:])
+        )
+    return metrics

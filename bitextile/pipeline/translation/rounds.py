@@ -18,7 +18,7 @@ from bitextile.progress import Advance, note, progress, unseen
 from bitextile.schemas.tables import PAIRS
 from bitextile.storage.rounds import Loop, Result
 from bitextile.tasks import metrics
-from bitextile.tasks.noise import noised
+from bitextile.tasks.noise.backtranslation import noised
 from bitextile.text.cleaning import clean
 from bitextile.text.hashing import digest, hashed
 from bitextile.text.languages import LanguagePair, named_pair, pair_name

@@ -128,7 +128,7 @@ def _initial(
     merges = (
         min(preset.merges, sum(map(len, texts)) // 4) if options.merges is None else options.merges
     )
-    pieces = Pieces.joint(subwords.learn(texts, merges), codes)
+    pieces = Pieces.joint(subwords.learn(texts, merges).model, codes)
     if parent:
         return initial.transferred(network, theirs, pieces, options.seed), pieces
     network = initial.fresh(preset, pieces, options.seed)

@@ -1,0 +1,87 @@
+"""Word links from a translator: by where it attends, or by what it loses when a word is masked."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from bitextile.models.translate.introspection import Insides
+from bitextile.models.translate.runtime import LONGEST
+
+_LEAST_DROP = 1.0  # In log probability.
+_AT_ONCE = 16
+
+
+class _Pair:
+    """A pair's tokens, and the word that each belongs to or -1."""
+
+    def __init__(
+        self, insides: Insides, src: Sequence[str], tgt: Sequence[str], spaced: Sequence[bool]
+    ) -> None:
+        frame = insides.runtime.tokens.split([""])[0]
+        end = frame.index(insides.tokenizer.eos_token)
+        sides = [
+            [
+                insides.pieces(word, side, starts=spaced[side] or not n)
+                for n, word in enumerate(words)
+            ]
+            for side, words in enumerate((src, tgt))
+        ]
+        frames = (frame[:end], frame[end:]), (insides.start, list[str]())
+        self.tokens = [
+            [*a, *(t for own in side for t in own), *b]
+            for side, (a, b) in zip(sides, frames, strict=True)
+        ]
+        owners = (
+            [-1] * len(a) + [n for n, own in enumerate(side) for _ in own] + [-1] * len(b)
+            for side, (a, b) in zip(sides, frames, strict=True)
+        )
+        self.src, self.tgt = (
+            np.arange(len(words))[:, None] == own
+            for words, own in zip((src, tgt), owners, strict=True)
+        )
+
+
+def _attention(insides: Insides, pair: _Pair) -> NDArray[np.bool_]:
+    """The lower layers look at a token's source when it is their input (Chen et al. 2020), and the
+    upper ones when they predict it. One of each is added.
+    """
+    src, tgt = (insides.padded([own])[0] for own in pair.tokens)
+    layers = insides.model(src, decoder_input_ids=tgt, output_attentions=True).cross_attentions
+    lower, upper = (layers[len(layers) // n][0].mean(0).T for n in (4, 2))
+    weights = pair.src @ (lower + upper.roll(1, 1)).cpu().numpy() @ pair.tgt.T
+    return weights == weights.max(0)
+
+
+def _masking(insides: Insides, pair: _Pair) -> NDArray[np.bool_]:
+    """Each target word is linked to the source word that it misses most (Li et al. 2019)."""
+    src, tgt = (insides.padded([own])[0] for own in pair.tokens)
+    present = torch.from_numpy(np.vstack([np.ones(src.shape[1], bool), ~pair.src])).to(src.device)
+    scores = []
+    for own in present.split(_AT_ONCE):
+        logits = insides.model(
+            src.expand(len(own), -1), own, decoder_input_ids=tgt[:, :-1].expand(len(own), -1)
+        ).logits
+        scores.append(
+            -torch.nn.functional.cross_entropy(
+                logits.mT, tgt[:, 1:].expand(len(own), -1), reduction="none"
+            )
+        )
+    whole, *masked = torch.cat(scores).cpu().numpy() @ pair.tgt[:, 1:].T
+    drops = whole - np.array(masked)
+    return (drops == drops.max(0)) & (drops > _LEAST_DROP)
+
+
+METHODS = {"attention": _attention, "masking": _masking}
+
+
+@torch.no_grad()
+def links(
+    insides: Insides, method: str, src: Sequence[str], tgt: Sequence[str], spaced: Sequence[bool]
+) -> list[tuple[int, int]]:
+    """A pair that is empty, or too long for the model, gets none."""
+    pair = _Pair(insides, src, tgt, spaced)
+    if not (pair.src.any() and pair.tgt.any()) or max(map(len, pair.tokens)) > LONGEST:
+        return []
+    return [(int(i), int(j)) for i, j in np.argwhere(METHODS[method](insides, pair))]

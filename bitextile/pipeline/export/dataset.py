@@ -1,0 +1,79 @@
+"""A PyTorch dataset over any export."""
+
+import shutil
+import weakref
+from collections.abc import Iterator
+from os import getpid
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import torch
+
+from bitextile.formats.atomic import atomically
+from bitextile.pipeline.export.stream import Stream
+
+
+class Dataset(torch.utils.data.IterableDataset[dict[str, Any]]):
+    """An export's rows as dictionaries, shuffled, and divided between ranks and their workers.
+
+    Every rank gets the same number, so up to `ranks - 1` rows sit an epoch out. An epoch's rows
+    wait in a temporary file, because Polars hangs in a worker that was forked.
+    """
+
+    def __init__(
+        self,
+        folder: str | Path = ".",
+        *,
+        shuffle: bool = True,
+        rank: int | None = None,
+        ranks: int | None = None,
+        **options: Any,
+    ) -> None:
+        several = torch.distributed.is_available() and torch.distributed.is_initialized()
+        self.rank = (torch.distributed.get_rank() if several else 0) if rank is None else rank
+        self.ranks = ranks or (torch.distributed.get_world_size() if several else 1)
+        self.shuffle, self._stream = shuffle, Stream.of(folder, options)
+        self._file, self._epoch = Path(mkdtemp(prefix="bitextile-"), "rows.arrow"), -1
+        weakref.finalize(self, _remove, self._file.parent, getpid())
+        self.set_epoch(self._stream.options.epoch)
+
+    def set_epoch(self, epoch: int) -> None:
+        """Draw new noise, a new mixture and a new order. Workers that persist see them too."""
+        if epoch == self._epoch:
+            return
+        stream, self._epoch = self._stream, epoch
+        frames = stream.frames(stream.sources, stream.options.split or ("train",), epoch)
+        schema = (
+            next(frames)
+            .to_arrow()
+            .schema.with_metadata({"order": f"{stream.options.seed % 2**32} {epoch}"})
+        )
+        with atomically(self._file) as draft, pa.ipc.new_file(str(draft), schema) as file:
+            for rows in frames:
+                file.write_table(rows.to_arrow().cast(schema))
+
+    def __len__(self) -> int:
+        return len(self._table()) // self.ranks
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        table, worker = self._table(), torch.utils.data.get_worker_info()
+        draw = np.random.default_rng(list(map(int, table.schema.metadata[b"order"].split())))
+        order = draw.permutation(len(table)) if self.shuffle else np.arange(len(table))
+        own = order[self.rank :: self.ranks][: len(table) // self.ranks]
+        for row in own[worker.id :: worker.num_workers] if worker else own:
+            yield table.slice(row, 1).to_pylist()[0]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker needs only the file."""
+        return vars(self) | {"_stream": None}
+
+    def _table(self) -> pa.Table:
+        return pa.ipc.open_file(pa.memory_map(str(self._file))).read_all()
+
+
+def _remove(folder: Path, owner: int) -> None:
+    if getpid() == owner:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,146 @@
+"""Word links from the pairs alone: IBM model 2 with fast_align's diagonal (Dyer et al. 2013).
+
+Both directions are trained to agree (Liang et al. 2006), which matters most when data is scarce.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from bitextile.tasks.noise.words import Counts, numbered
+from bitextile.text.languages import LanguagePair
+from bitextile.text.words import plain_words
+
+Floats = NDArray[np.float64]
+
+MOST_CELLS = 20_000_000
+"""The pairs of words that a model is fitted on, which bounds its memory."""
+LONGEST = 300
+"""In words. A longer pair gets no links."""
+
+_STEM = 5  # Words are told apart by this many letters, so that their forms share counts.
+_TENSION, _NULL = 4.0, 0.08
+_ITERATIONS, _APART = 8, 2
+_SMOOTHING, _LINKED = 3, 0.5
+
+
+def divided(pairs: pl.DataFrame, langs: LanguagePair) -> tuple[pl.Series, pl.Series]:
+    return plain_words(pairs["src"], langs[0]), plain_words(pairs["tgt"], langs[1])
+
+
+@dataclass(frozen=True)
+class _Cells:
+    """Every source word of each pair against every target word."""
+
+    words: tuple[NDArray[np.uint64], ...]
+    """Each side's stems, end to end."""
+    lengths: tuple[Counts, ...]
+    rows: Counts
+    places: tuple[Counts, ...]
+    """In its own sentence."""
+    at: tuple[Counts, ...]
+    """In `words`."""
+
+    @classmethod
+    def of(cls, src: pl.Series, tgt: pl.Series) -> Self:
+        m, n = (side.list.len().to_numpy().astype(np.int64) for side in (src, tgt))
+        stems = (
+            side.explode().drop_nulls().str.to_lowercase().str.head(_STEM) for side in (src, tgt)
+        )
+        rows, cells = numbered(m * n * (np.maximum(m, n) <= LONGEST))
+        i, j = np.divmod(cells, n[rows])
+        at = (m.cumsum() - m)[rows] + i, (n.cumsum() - n)[rows] + j
+        return cls(tuple(own.hash().to_numpy() for own in stems), (m, n), rows, (i, j), at)
+
+    def keys(self) -> NDArray[np.uint64]:
+        return self.words[0][self.at[0]] * np.uint64(0x9E3779B97F4A7C15) + self.words[1][self.at[1]]
+
+    def priors(self) -> list[Floats]:
+        """For each side, how likely its word is to come from each of the other's, by place alone."""
+        a, b = ((self.places[side] + 0.5) / self.lengths[side][self.rows] for side in (0, 1))
+        near = np.exp(-_TENSION * np.abs(a - b))
+        return [(1 - _NULL) * near / np.bincount(at, near)[at] for at in self.at]
+
+    def posteriors(
+        self, priors: list[Floats], given: list[Floats], nulls: list[Floats]
+    ) -> list[Floats]:
+        joint = [prior * own for prior, own in zip(priors, given, strict=True)]
+        return [
+            own / (np.bincount(at, own, len(null)) + _NULL * null)[at]
+            for own, at, null in zip(joint, self.at, nulls, strict=True)
+        ]
+
+
+@dataclass(frozen=True)
+class Aligner:
+    pairs: pl.DataFrame
+    """For each `key` of two words: the chance of each given the other, and its expected `count`."""
+    shares: list[pl.DataFrame]
+    """For each side, each `word`'s `share` of its text."""
+
+    @classmethod
+    def fit(cls, src: pl.Series, tgt: pl.Series) -> Self:
+        """From lists of words. Of too many pairs, an even sample is taken."""
+        size = (src.list.len().cast(pl.Int64) * tgt.list.len()).clip(0, LONGEST**2).sum()
+        step = int(size) // MOST_CELLS + 1
+        cells = _Cells.of(src.gather_every(step), tgt.gather_every(step))
+        keys, first, pair = np.unique(cells.keys(), return_index=True, return_inverse=True)
+        kinds = [np.unique(words, return_inverse=True, return_counts=True) for words in cells.words]
+        owners = [kind[1][at[first]] for kind, at in zip(kinds, cells.at, strict=True)]
+        shares = [kind[2] / max(len(kind[1]), 1) for kind in kinds]
+        nulls = [share[kind[1]] for share, kind in zip(shares, kinds, strict=True)]
+        # Names and numbers are often written the same.
+        same = cells.words[0][cells.at[0][first]] == cells.words[1][cells.at[1][first]]
+        priors, tables = cells.priors(), [np.where(same, 1, 0.01)] * 2
+        for iteration in range(_ITERATIONS):
+            found = cells.posteriors(priors, [table[pair] for table in tables], nulls)
+            if iteration >= _APART:
+                found = [found[0] * found[1]] * 2
+            counts = [np.bincount(pair, own, len(keys)) for own in found]
+            tables = [
+                (own + same) / (np.bincount(giver, own + same) + _SMOOTHING)[giver]
+                for own, giver in zip(counts, owners[::-1], strict=True)
+            ]
+        pairs = pl.DataFrame({"key": keys, "src": tables[0], "tgt": tables[1], "count": counts[0]})
+        known = [
+            pl.DataFrame({"word": kind[0], "share": share})
+            for kind, share in zip(kinds, shares, strict=True)
+        ]
+        return cls(pairs.filter(pl.max_horizontal("src", "tgt") > 1e-7), known)
+
+    def links(self, src: pl.Series, tgt: pl.Series) -> pl.DataFrame:
+        """Each link's `row`, its words' places `i` and `j`, and the `count` of its like in the fit."""
+        cells = _Cells.of(src, tgt)
+        known = (
+            pl.DataFrame({"key": cells.keys()})
+            .join(self.pairs, on="key", how="left", maintain_order="left")
+            .fill_null(0)
+        )
+        nulls = [
+            pl.Series(words)
+            .replace_strict(own["word"], own["share"], default=1e-6, return_dtype=pl.Float64)
+            .to_numpy()
+            for words, own in zip(cells.words, self.shares, strict=True)
+        ]
+        a, b = cells.posteriors(
+            cells.priors(), [known["src"].to_numpy(), known["tgt"].to_numpy()], nulls
+        )
+        found = pl.DataFrame(
+            {"row": cells.rows, "i": cells.places[0], "j": cells.places[1], "count": known["count"]}
+        )
+        return found.filter(pl.Series(np.sqrt(a * b) > _LINKED))
+
+    def coverage(self, src: pl.Series, tgt: pl.Series) -> Floats:
+        """The share of each pair's words that have a link which other pairs bear out.
+
+        Left to itself, a model would explain any pair that it was fitted on by its rare words.
+        """
+        links = self.links(src, tgt).filter(pl.col("count") > 1.2)
+        linked = sum(
+            np.bincount(links.unique(["row", side])["row"].to_numpy(), minlength=len(src))
+            for side in "ij"
+        )
+        return linked / (src.list.len() + tgt.list.len()).to_numpy().clip(1)

@@ -1,0 +1,144 @@
+"""Many texts' words in one array, with chance that follows from each text's own seed."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import xxhash
+from numpy.typing import NDArray
+
+from bitextile.text.hashing import hashed
+from bitextile.text.languages import Language
+from bitextile.text.words import stretches
+
+MASK, SEPARATOR = "<mask>", "<sep>"
+
+Flags = NDArray[np.bool_]
+Counts = NDArray[np.int64]
+Seeds = NDArray[np.uint64]
+
+
+def seeds(names: pl.Series, *salt: object) -> Seeds:
+    """One for each text, so that its noise depends on neither its batch nor its worker."""
+    return pl.select(hashed(pl.lit(f"{salt} ") + names)).to_series().to_numpy()
+
+
+def uniform(own: Seeds, purpose: str, places: Counts | None = None) -> NDArray[np.float64]:
+    """A number in [0, 1) for each seed and place, by SplitMix64."""
+    x = own + np.uint64(xxhash.xxh3_64_intdigest(purpose.encode()))
+    if places is not None:
+        x = x + places.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return ((x ^ (x >> np.uint64(31))) >> np.uint64(11)) / 2**53
+
+
+def rounded(values: NDArray[np.floating], own: Seeds, purpose: str) -> Counts:
+    """Up or down by chance, so that the mean stays."""
+    return (values + uniform(own, purpose)).astype(np.int64)
+
+
+def numbered(counts: Counts) -> tuple[Counts, Counts]:
+    """For so many things of each row: the row of each, and its place in that row."""
+    rows = np.repeat(np.arange(len(counts)), counts)
+    return rows, np.arange(len(rows)) - (counts.cumsum() - counts)[rows]
+
+
+def listed(items: pl.Series, counts: Counts) -> pl.Series:
+    """Lists of so many of the items, in turn."""
+    return pl.Series(
+        pa.LargeListArray.from_arrays(np.append(0, counts.cumsum()), items.rechunk().to_arrow())
+    )
+
+
+@dataclass(frozen=True)
+class Words:
+    """A word is what stands between spaces, or else a character or a Tibetan syllable."""
+
+    words: pl.Series
+    spaced: Flags
+    """Whether a space follows each."""
+    lengths: Counts
+    seeds: Seeds
+
+    @classmethod
+    def of(cls, texts: pl.Series, lang: Language, own: Seeds) -> Self:
+        by_spaces = lang.spaced and lang.words != "syllables"
+        lists = texts.str.split(" ") if by_spaces else stretches(texts, lang)
+        lengths, words = lists.list.len().to_numpy().astype(np.int64), lists.explode().drop_nulls()
+        if by_spaces:
+            return cls(words, np.ones(len(words), bool), lengths, own)
+        return cls(words.str.strip_suffix(" "), words.str.ends_with(" ").to_numpy(), lengths, own)
+
+    @cached_property
+    def rows(self) -> Counts:
+        return np.repeat(np.arange(len(self.lengths)), self.lengths)
+
+    @cached_property
+    def starts(self) -> Counts:
+        return self.lengths.cumsum() - self.lengths
+
+    @cached_property
+    def plain(self) -> pl.Series:
+        """Each word as a lexicon spells it."""
+        distinct = self.words.unique()
+        bare = distinct.str.to_lowercase().str.replace_all(r"^[\p{P}\p{S}]+|[\p{P}\p{S}]+$", "")
+        return self.words.replace_strict(distinct, bare, return_dtype=pl.String)
+
+    def chance(self, purpose: str) -> NDArray[np.float64]:
+        """A number in [0, 1) for each word."""
+        return uniform(
+            self.seeds[self.rows], purpose, np.arange(len(self.rows)) - self.starts[self.rows]
+        )
+
+    def count(self, flags: Flags) -> Counts:
+        return np.bincount(self.rows[flags], minlength=len(self.lengths))
+
+    def some(self, counts: Counts, purpose: str, among: Flags | None = None) -> Flags:
+        """So many of each text's words, at random, or all of those `among` which they are drawn."""
+        offered = np.arange(len(self.rows)) if among is None else np.flatnonzero(among)
+        rows = self.rows[offered]
+        order = (rows + self.chance(purpose)[offered]).argsort(kind="stable")
+        places = np.arange(len(rows)) - rows.searchsorted(np.arange(len(counts)))[rows]
+        return self.flags(offered[order[places < counts[rows]]])
+
+    def flags(self, places: Counts) -> Flags:
+        flags = np.zeros(len(self.rows), bool)
+        flags[places] = True
+        return flags
+
+    def replaced(self, where: Flags, new: pl.Series | str) -> Self:
+        """`new` is one word for all the places, or one for each in order."""
+        return replace(
+            self,
+            words=self.words.clone().scatter(np.flatnonzero(where), new)
+            if where.any()
+            else self.words,
+        )
+
+    def set_apart(self, where: Flags) -> Self:
+        """With a space on both sides of some words."""
+        return replace(self, spaced=self.spaced | where | np.append(where[1:], False)[: len(where)])
+
+    def only(self, kept: Flags) -> Self:
+        """A word keeps the space after the last of the lost ones that follow it in its text."""
+        places = np.flatnonzero(kept)
+        ends = np.minimum(
+            np.append(places[1:], len(kept))[: len(places)],
+            (self.starts + self.lengths)[self.rows[places]],
+        )
+        return type(self)(
+            self.words.gather(places),
+            self.spaced[places] | self.spaced[ends - 1],
+            self.count(kept),
+            self.seeds,
+        )
+
+    def joined(self) -> pl.Series:
+        if self.spaced.all():
+            return listed(self.words, self.lengths).list.join(" ")
+        words = self.words + pl.Series(["", " "]).gather(self.spaced.astype(np.uint32))
+        return listed(words, self.lengths).list.join("").str.strip_suffix(" ")

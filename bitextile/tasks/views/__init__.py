@@ -1,0 +1,1 @@
+"""Training views: from texts and pairs to a model's `input` and `target`."""

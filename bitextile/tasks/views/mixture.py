@@ -1,0 +1,28 @@
+"""Temperature sampling: a share in proportion to size ** (1 / T) (Arivazhagan et al. 2019)."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+
+from bitextile.tasks.noise.words import numbered, rounded, seeds
+
+Key = TypeVar("Key")
+
+
+def warmed(temperature: float, epoch: int, warm_up: int) -> float:
+    """It rises linearly from 1 in epoch 0, to its full value after the warm-up."""
+    return temperature if epoch >= warm_up else 1 + (temperature - 1) * epoch / warm_up
+
+
+def shares(sizes: Mapping[Key, int], temperature: float) -> dict[Key, float]:
+    largest = max([1, *sizes.values()])
+    weights = {key: (size / largest) ** (1 / temperature) for key, size in sizes.items()}
+    return {key: weight / (sum(weights.values()) or 1) for key, weight in weights.items()}
+
+
+def resampled(rows: pl.DataFrame, rate: float, salt: tuple[int, int]) -> pl.DataFrame:
+    """Each row `rate` times on average, with the number of each `copy`."""
+    chosen, copies = numbered(rounded(np.full(len(rows), rate), seeds(rows["id"], *salt), "copies"))
+    return rows[chosen].with_columns(copy=copies)

@@ -1,0 +1,114 @@
+"""Views that switch words into other languages: mRASP and CeMAT."""
+
+import numpy as np
+import polars as pl
+
+from bitextile.tasks.noise.words import (
+    MASK,
+    SEPARATOR,
+    Counts,
+    Flags,
+    Words,
+    listed,
+    rounded,
+    uniform,
+)
+from bitextile.tasks.views.view import Setting, tag
+from bitextile.text.languages import Language, LanguagePair
+
+_MRASP = 0.3
+_CEMAT = 0.15  # The most of a source's words that are switched, as in the paper.
+
+
+def switched(text: Words, where: Flags, lexicon: pl.DataFrame) -> tuple[Words, Flags]:
+    """Swap those of some words that a lexicon has for one of their translations. Say which."""
+    entries = lexicon.group_by("word", maintain_order=True).agg("translation")
+    offered = pl.DataFrame(
+        {"word": text.plain, "written": text.words, "draw": text.chance("translation")}
+    )
+    found = (
+        offered.with_row_index("at")
+        .filter(pl.Series(where))
+        .join(entries, on="word", maintain_order="left")
+    )
+    options, written = pl.col("translation"), pl.col("written")
+    new = pl.concat_str(
+        written.str.extract(r"^[\p{P}\p{S}]*", 0),
+        options.list.get((pl.col("draw") * options.list.len()).cast(pl.Int64)),
+        written.str.extract(r"[\p{P}\p{S}]*$", 0).str.replace("་", ""),
+    )
+    where = text.flags(found["at"].to_numpy())
+    return text.replaced(where, found.select(new).to_series()).set_apart(where), where
+
+
+def mrasp(rows: pl.DataFrame, langs: LanguagePair, setting: Setting) -> pl.DataFrame:
+    """Lin et al. (2020): each source word that has a translation is swapped, with probability 0.3."""
+    src = setting.words(rows, "src", langs[0])
+    mixed, _ = switched(src, src.chance("switch") < _MRASP, setting.lexicons[langs[0]])
+    return pl.DataFrame({"input": f"{tag(langs[1])} " + mixed.joined(), "target": rows["tgt"]})
+
+
+def _aligned(src: Words, tgt: Words, lexicon: pl.DataFrame) -> pl.DataFrame:
+    """The places `src` and `tgt` of words that translate each other, one to one."""
+    a = pl.DataFrame({"row": src.rows, "word": src.plain}).with_row_index("src")
+    b = pl.DataFrame({"row": tgt.rows, "translation": tgt.plain}).with_row_index("tgt")
+    entries = lexicon.select(
+        "word", pl.col("translation").str.to_lowercase().str.strip_suffix("་")
+    ).unique()
+    links = (
+        a.join(entries, on="word")
+        .join(b, on=["row", "translation"])
+        .select("src", "tgt")
+        .sort("src", "tgt")
+    )
+    return links.unique("src", keep="first", maintain_order=True).unique(
+        "tgt", keep="first", maintain_order=True
+    )
+
+
+def _share(text: Words, low: float, high: float, of: Counts) -> Counts:
+    return rounded((low + (high - low) * uniform(text.seeds, "rate")) * of, text.seeds, "count")
+
+
+def _masked(src: Words, src_mask: Flags, tgt: Words, tgt_mask: Flags) -> pl.DataFrame:
+    sides = (src, src_mask), (tgt, tgt_mask)
+    a, b = (text.replaced(mask, MASK).joined() for text, mask in sides)
+    lost_a, lost_b = (
+        listed(text.words.filter(mask), text.count(mask)).list.join(" ") for text, mask in sides
+    )
+    return pl.DataFrame(
+        {
+            "input": a + f" {SEPARATOR} " + b,
+            "target": (lost_a + f" {SEPARATOR} " + lost_b).str.strip_chars(" "),
+        }
+    )
+
+
+def cemat_pairs(rows: pl.DataFrame, langs: LanguagePair, setting: Setting) -> pl.DataFrame:
+    """Li et al. (2022): aligned words are switched in the source and masked in the target.
+
+    Then 10 to 20% of the source's other words are masked, and 20 to 50% of the target's in all.
+    """
+    src, tgt = setting.words(rows, "src", langs[0]), setting.words(rows, "tgt", langs[1])
+    lexicon = setting.lexicons[langs[0]]
+    links = _aligned(
+        src, tgt, lexicon.filter(pl.col("lang").fill_null(langs[1].code) == langs[1].code)
+    )
+    here, there = links["src"].to_numpy(), links["tgt"].to_numpy()
+    wanted = _share(tgt, 0.2, 0.5, tgt.lengths).clip(1)
+    most = np.minimum(rounded(_CEMAT * src.lengths, src.seeds, "switched"), wanted)
+    mixed, done = switched(src, src.some(most, "switch", src.flags(here)), lexicon)
+    src_mask = src.some(_share(src, 0.1, 0.2, src.count(~done)), "mask", ~done)
+    paired = tgt.flags(there[done[here]])
+    # The target must be no easier than the source, or the decoder would not need the encoder.
+    wanted = np.maximum(wanted, -(-src.count(src_mask) * tgt.lengths // src.lengths.clip(1)))
+    return _masked(
+        mixed, src_mask, tgt, paired | tgt.some(wanted - tgt.count(paired), "mask", ~paired)
+    )
+
+
+def cemat_texts(rows: pl.DataFrame, lang: Language, setting: Setting) -> pl.DataFrame:
+    """A text is paired with itself, and the same 30 to 40% of both sides is masked."""
+    text = setting.words(rows, "text", lang)
+    mask = text.some(_share(text, 0.3, 0.4, text.lengths).clip(1), "mask")
+    return _masked(text, mask, text, mask)

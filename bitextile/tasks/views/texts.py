@@ -1,0 +1,86 @@
+"""Text views: changes of spelling for a trainer, each with its reverse for a translator's output."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import polars as pl
+
+from bitextile.tasks.subwords import Vocabulary
+from bitextile.text import folding, truecasing, words
+from bitextile.text.languages import Language
+
+_SPACE = "␣"  # Marks a space among smaller units. SentencePiece would take ▁ for its own.
+
+
+@dataclass(frozen=True)
+class Learned:
+    """What some of the views learn from training rows, by language code."""
+
+    lowered: Mapping[str, pl.Series] = field(default_factory=dict)
+    vocabularies: Mapping[str, Vocabulary] = field(default_factory=dict)
+
+
+Change = Callable[[pl.Series, Language, Learned], pl.Series]
+
+
+class TextView(NamedTuple):
+    apply: Change
+    reverse: Change
+    scripts: tuple[str, ...] = ()
+    """It leaves other scripts as they are. Without any, it is for all."""
+
+
+def _units(name: str | None, *scripts: str) -> TextView:
+    def apply(texts: pl.Series, lang: Language, learned: Learned) -> pl.Series:
+        units = words.unit(lang, name).split(texts, lang).list.join(" ")
+        return units.str.replace_all(words.SPACE, _SPACE)
+
+    def reverse(texts: pl.Series, lang: Language, learned: Learned) -> pl.Series:
+        return words.unit(lang, name).join(texts.str.replace_all(_SPACE, words.SPACE), lang)
+
+    return TextView(apply, reverse, scripts)
+
+
+# In the order in which they apply, however they are named.
+TEXT_VIEWS = {
+    "fold": TextView(
+        lambda texts, lang, _: folding.fold(texts),
+        lambda texts, lang, _: folding.unfold(texts, lang),
+    ),
+    "truecase": TextView(
+        lambda texts, lang, learned: truecasing.truecase(texts, learned.lowered[lang.code]),
+        lambda texts, lang, _: truecasing.recase(texts),
+        ("Latn", "Cyrl", "Grek", "Armn"),
+    ),
+    "tokenize": _units(None),
+    "jamo": _units("jamo", "Kore"),
+    "hangul": _units("hangul", "Kore"),
+    "syllables": _units("syllables", "Tibt"),
+    "pieces": TextView(
+        lambda texts, lang, learned: learned.vocabularies[lang.code].pieces(texts).list.join(" "),
+        lambda texts, lang, learned: learned.vocabularies[lang.code].text(texts.str.split(" ")),
+    ),
+}
+
+
+def changed(
+    texts: pl.Series,
+    lang: Language,
+    names: Sequence[str],
+    learned: Learned,
+    *,
+    reverse: bool = False,
+) -> pl.Series:
+    own = [
+        n
+        for n, view in TEXT_VIEWS.items()
+        if n in names and lang.script in (view.scripts or (lang.script,))
+    ]
+    if {"jamo", "hangul", "syllables"} & set(own):  # A text is divided once, into its finest units.
+        own = [name for name in own if name not in ("tokenize", *["hangul"] * ("jamo" in own))]
+    for name in reversed(own) if reverse else own:
+        texts = (TEXT_VIEWS[name].reverse if reverse else TEXT_VIEWS[name].apply)(
+            texts, lang, learned
+        )
+    return texts

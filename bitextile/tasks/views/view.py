@@ -1,0 +1,44 @@
+"""How a view is declared, and what it is given."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import polars as pl
+
+from bitextile.tasks.noise.words import Words, seeds
+from bitextile.text.languages import Language, LanguagePair
+
+
+@dataclass(frozen=True)
+class Setting:
+    salt: tuple[int, int] = (0, 0)
+    """The seed and the epoch."""
+    progress: float = 0
+    """How far training has come, from 0 to 1."""
+    lexicons: Mapping[Language, pl.DataFrame] = field(default_factory=dict)
+    """For each language, its `word`s with a `translation` each, into the language `lang` if known."""
+    glossary: Mapping[LanguagePair, pl.DataFrame] | None = None
+
+    def words(self, rows: pl.DataFrame, side: str, lang: Language) -> Words:
+        return Words.of(rows[side], lang, seeds(rows["id"], side, *self.salt))
+
+
+OnTexts = Callable[[pl.DataFrame, Language, Setting], pl.DataFrame]
+"""From `id` and `text`."""
+OnPairs = Callable[[pl.DataFrame, LanguagePair, Setting], pl.DataFrame]
+"""From `id`, `src` and `tgt`."""
+
+
+class View(NamedTuple):
+    on_texts: OnTexts | None
+    on_pairs: OnPairs | None
+    """Without it, each side of a pair is a text."""
+    needs_lexicon: bool = False
+    extra: Mapping[str, pl.DataType] = {}
+    """Its columns beside `input` and `target`."""
+
+
+def tag(lang: Language) -> str:
+    """What tells a model of many languages which one to write."""
+    return f"<2{lang}>"

@@ -1,0 +1,57 @@
+"""Giving a sentence's first word the case that it has elsewhere, and capitalising it again."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+_WORD = r"[\p{L}\p{M}]+"
+_FIRST = rf"^(?<before>[\p{{P}}\s]*)(?<word>{_WORD})(?<after>.*)$"
+
+
+def learn(texts: Iterable[pl.Series]) -> pl.Series:
+    """The capitalised words that are more often in lower case, where no sentence starts."""
+    counts = pl.DataFrame(schema={"word": pl.String, "count": pl.Int64})
+    for own in texts:
+        inner = own.str.replace_all(rf"(?:^|[.!?:] )[\p{{P}}\s]*{_WORD}", " ")
+        words = (
+            inner.str.extract_all(rf"\b[\p{{Lu}}\p{{Ll}}]{_WORD[:-1]}*")
+            .explode()
+            .drop_nulls()
+            .alias("word")
+        )
+        counts = (
+            pl.concat([counts, words.value_counts().cast({"count": pl.Int64})])
+            .group_by("word")
+            .sum()
+        )
+    lower = counts.select(word=_capitalised(pl.col("word")), lower="count").filter(
+        counts["word"].str.contains(r"^\p{Ll}[\p{Ll}\p{M}]*$")
+    )
+    both = lower.join(counts, on="word", how="left")
+    return both.filter(pl.col("lower") > pl.col("count").fill_null(0))["word"].unique().sort()
+
+
+def truecase(texts: pl.Series, lowered: pl.Series) -> pl.Series:
+    word = pl.col("word")
+    return _with_first(
+        texts, pl.when(word.is_in(lowered.implode())).then(word.str.to_lowercase()).otherwise(word)
+    )
+
+
+def recase(texts: pl.Series) -> pl.Series:
+    """A word such as iPhone stays as it is."""
+    word = pl.col("word")
+    return _with_first(
+        texts, pl.when(word == word.str.to_lowercase()).then(_capitalised(word)).otherwise(word)
+    )
+
+
+def _capitalised(word: pl.Expr) -> pl.Expr:
+    return word.str.head(1).str.to_uppercase() + word.str.slice(1)
+
+
+def _with_first(texts: pl.Series, word: pl.Expr) -> pl.Series:
+    parts = texts.str.extract_groups(_FIRST).struct.unnest()
+    return parts.select(
+        pl.concat_str("before", word, "after").fill_null(texts).alias(texts.name)
+    ).to_series()
