@@ -72,7 +72,7 @@ def bleu(options):
     seen, pool = pairs[:1_000], pairs[1_000:]
     dev = pl.DataFrame({"src": data["dev", "en"], "tgt": data["dev", "de"]}).head(300)
     with TemporaryDirectory() as folder:
-        for method in ("none", "ngram", "random", "beam-entropy"):
+        for method in options.methods:
             rows, model = seen, Path(folder, method)
             if method != "none":
                 offered = pool["src"].head(6_000 if method == "beam-entropy" else len(pool))
@@ -129,6 +129,7 @@ def main():
     parser = arguments(__doc__)
     parser.add_argument("part", choices=("coverage", "bleu", "speed"))
     parser.add_argument("--split", default="test", help="dev, for tuning")
+    parser.add_argument("--methods", nargs="+", default=["none", "ngram", "random", "beam-entropy"])
     options = parser.parse_args()
     globals()[options.part](options)
 

@@ -86,7 +86,7 @@ def rates_of(rows, lang, other):
 def trips(options):
     """The share of all NTREX's sentences that each text view gives back exactly."""
     texts = {language(code): pl.Series(cleaned_ntrex(options.data, code)) for code in NTREX}
-    lowered = {lang.code: truecasing.learn([own]) for lang, own in texts.items()}
+    lowered = {lang.code: truecasing.learn([own], lang) for lang, own in texts.items()}
 
     def share(name, learned):
         own = {

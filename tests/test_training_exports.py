@@ -9,9 +9,12 @@ from support import ANSWERS, configure, published, with_text_to_translate, write
 from toy import DOES, TRAIN, WHAT
 
 import bitextile
+from bitextile.tasks import subwords
 from bitextile.tasks.views import mixture
+from bitextile.tasks.views.texts import Learned, changed
 from bitextile.text import truecasing
 from bitextile.text.hashing import hashed, hexadecimal
+from bitextile.text.languages import language
 
 
 @pytest.fixture(scope="module")
@@ -125,13 +128,45 @@ def test_folding_truecasing_and_tokenising_are_undone(plain, cli):
 
 
 def test_truecasing_lowers_only_words_that_are_lower_elsewhere():
+    en, tr = language("en"), language("tr")
     lowered = truecasing.learn(
-        [pl.Series(["We saw the sea in May.", "In May we may go to Lhasa."])]
+        [pl.Series(["We saw the sea in May.", "In May we may go to Lhasa."])], en
     )
     texts = pl.Series(["“The end”", "May came.", "Lhasa is high.", "iPhone sales", "12 men"])
-    cased = truecasing.truecase(texts, lowered)
+    cased = truecasing.truecase(texts, lowered, en)
     assert cased.to_list() == ["“the end”", *texts[1:]]
-    assert truecasing.recase(cased).equals(texts)
+    assert truecasing.recase(cased, en).equals(texts)
+    texts = pl.Series(["Ilık su", "İyi gün"])
+    cased = truecasing.truecase(texts, truecasing.learn([pl.Series(["Çok iyi ve ılık"])], tr), tr)
+    assert (cased.to_list(), truecasing.recase(cased, tr).equals(texts)) == (
+        ["ılık su", "iyi gün"],
+        True,
+    )
+
+
+@pytest.mark.parametrize("view", ["fold", "tokenize"])
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ("mn-Mong", "ᠮᠣᠩᠭᠣᠯ\u202fᠤᠨ ᠬᠡᠯᠡ᠂ ᠪᠢᠴᠢᠭ᠃"),
+        ("ug", "سىز، «كىتاب» ئوقۇمسىز؟"),
+        ("th", "ฉันกินข้าว แล้วไปโรงเรียน"),
+    ],
+)
+def test_a_languages_own_spacing_comes_back(view, code, text):
+    there = changed(pl.Series([text]), language(code), [view], Learned())
+    assert changed(there, language(code), [view], Learned(), reverse=True).item() == text
+
+
+def test_wordpiece_is_the_same_each_time():
+    assert len({subwords.learn([ANSWERS["en"]], 300, "wordpiece").model for _ in range(4)}) == 1
+
+
+def test_a_view_keeps_out_a_holdout_that_is_newer_than_its_version(plain):
+    held = published(plain, "data/*/train-*")["src"][0]
+    write(plain / "held.zh", held)
+    configure(plain, "[[holdout]]", 'path = "held.zh"', 'lang = "zh"')
+    assert held not in bitextile.pairs(plain, view="mbart")["target"]
 
 
 @pytest.mark.parametrize(

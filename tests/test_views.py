@@ -183,3 +183,24 @@ def test_noise_follows_from_the_row_and_the_epoch_alone(name):
         made(rows, 0)
     )
     assert not made(rows, 1).equals(made(rows, 0))
+
+
+def test_an_entry_of_several_characters_is_switched_whole():
+    zh = language("zh")
+    lexicon = pl.DataFrame(
+        {"word": ["运动会", "学校"], "translation": ["sports day", "school"], "lang": "en"}
+    )
+    rows = pl.DataFrame({"id": map(str, range(300))}).with_columns(
+        src=pl.lit("学校开运动会。"), tgt=pl.lit("The school holds a sports day.")
+    )
+    setting = Setting(lexicons={zh: lexicon})
+    assert set(VIEWS["mrasp"].on_pairs(rows, (zh, EN), setting)["input"]) == {
+        f"<2en> {a}开{b}。" for a in ("学校", "school ") for b in ("运动会", " sports day")
+    }
+    switched = (
+        VIEWS["cemat"]
+        .on_pairs(rows, (zh, EN), setting)
+        .filter(pl.col("input").str.contains("sports day.*<sep>"))
+    )
+    assert len(switched)
+    assert switched["target"].str.ends_with("sports day.").all()

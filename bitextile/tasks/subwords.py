@@ -1,6 +1,7 @@
 """Vocabularies of subwords. None normalises text, since NFKC destroys marks that carry grammar."""
 
 import io
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -82,6 +83,18 @@ class Tokenizers:
         return pl.Series(map(self._library.decoder.decode, pieces.to_list()), dtype=pl.String)
 
 
+def _letters(texts: pl.Series) -> pl.DataFrame:
+    """Each `letter` with its `count`."""
+    parts = (
+        texts.slice(n, 20_000).str.extract_all(".").explode() for n in range(0, len(texts), 20_000)
+    )
+    return (
+        pl.concat(own.drop_nulls().alias("letter").value_counts() for own in parts)
+        .group_by("letter")
+        .sum()
+    )
+
+
 def _sentencepiece(kind: str, texts: pl.Series, size: int, marks: list[str]) -> Vocabulary:
     from sentencepiece import SentencePieceTrainer
 
@@ -108,9 +121,10 @@ def _sentencepiece(kind: str, texts: pl.Series, size: int, marks: list[str]) -> 
 def _tokenizers(kind: str, texts: pl.Series, size: int, marks: list[str]) -> Vocabulary:
     from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
 
+    special = ["</s>", UNKNOWN, "<pad>", *marks]
     options: dict[str, Any] = {
         "vocab_size": size,
-        "special_tokens": ["</s>", UNKNOWN, "<pad>", *marks],
+        "special_tokens": special,
         "show_progress": False,
     }
     trainer: Any
@@ -130,9 +144,14 @@ def _tokenizers(kind: str, texts: pl.Series, size: int, marks: list[str]) -> Voc
         tokenizer.decoder = decoders.Sequence(
             [decoders.Replace(Regex("^##"), ""), decoders.Metaspace()]
         )
+        # The trainer numbers these as it meets them, in no fixed order, and breaks ties by number.
+        inner = sorted("##" + _letters(texts)["letter"].replace(" ", "▁"))
+        options["special_tokens"] = [*special, *inner]
         trainer = trainers.WordPieceTrainer(**options)
     tokenizer.train_from_iterator(iter(texts), trainer)
-    return Tokenizers(tokenizer.to_str().encode())
+    described = json.loads(tokenizer.to_str())
+    described["added_tokens"] = described["added_tokens"][: len(special)]
+    return Tokenizers(json.dumps(described, ensure_ascii=False).encode())
 
 
 KINDS: dict[str, Callable[[pl.Series, int, list[str]], Vocabulary]] = {
@@ -150,11 +169,11 @@ def learn(
 ) -> Vocabulary:
     """A vocabulary of some texts' characters and this many longer pieces, or of a total `size`."""
     share = MOST_SENTENCES // len(texts)
-    sample = pl.concat(own.gather_every(len(own) // share + 1) for own in texts)
+    sample = pl.concat(own.gather_every(max(-(-len(own) // share), 1)) for own in texts)
     if sample.is_empty():
         raise InputError("There is no training text to learn a vocabulary from.")
     own = sorted({*marks, *sample.str.extract_all(_MARKS).explode().drop_nulls().unique()})
-    letters = sample.str.extract_all(".").explode().drop_nulls().value_counts(sort=True)["count"]
+    letters = _letters(sample)["count"].sort(descending=True)
     alphabet = int((letters.cum_sum() < _COVERAGE * int(letters.sum())).sum()) + 2
     # WordPiece has each character twice, at the start of a word and inside one.
     least = (

@@ -59,6 +59,8 @@ class Traits(Options):
     """What a whole sentence ends in, as the inside of a regex class. Empty if it need not."""
     romanisations: dict[str, str] = {}
     """Transliterations that are mistaken for it, each with a regex that finds its marks."""
+    capitals: dict[str, str] = {}
+    """Its letters whose capitals are not Unicode's usual ones."""
     keeps: str = ""
     """Invisible characters that have a meaning in this language and not in most."""
     replacements: dict[str, str] = {}

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from bitextile.text.languages import Language
+
 _WORD = r"[\p{L}\p{M}]+"
 _FIRST = rf"^(?<before>[\p{{P}}\s]*)(?<word>{_WORD})(?<after>.*)$"
 
 
-def learn(texts: Iterable[pl.Series]) -> pl.Series:
+def learn(texts: Iterable[pl.Series], lang: Language) -> pl.Series:
     """The capitalised words that are more often in lower case, where no sentence starts."""
     counts = pl.DataFrame(schema={"word": pl.String, "count": pl.Int64})
     for own in texts:
@@ -24,30 +26,36 @@ def learn(texts: Iterable[pl.Series]) -> pl.Series:
             .group_by("word")
             .sum()
         )
-    lower = counts.select(word=_capitalised(pl.col("word")), lower="count").filter(
+    lower = counts.select(word=_capitalised(pl.col("word"), lang), lower="count").filter(
         counts["word"].str.contains(r"^\p{Ll}[\p{Ll}\p{M}]*$")
     )
     both = lower.join(counts, on="word", how="left")
     return both.filter(pl.col("lower") > pl.col("count").fill_null(0))["word"].unique().sort()
 
 
-def truecase(texts: pl.Series, lowered: pl.Series) -> pl.Series:
+def truecase(texts: pl.Series, lowered: pl.Series, lang: Language) -> pl.Series:
     word = pl.col("word")
     return _with_first(
-        texts, pl.when(word.is_in(lowered.implode())).then(word.str.to_lowercase()).otherwise(word)
+        texts, pl.when(word.is_in(lowered.implode())).then(_lowered(word, lang)).otherwise(word)
     )
 
 
-def recase(texts: pl.Series) -> pl.Series:
+def recase(texts: pl.Series, lang: Language) -> pl.Series:
     """A word such as iPhone stays as it is."""
     word = pl.col("word")
     return _with_first(
-        texts, pl.when(word == word.str.to_lowercase()).then(_capitalised(word)).otherwise(word)
+        texts,
+        pl.when(word == word.str.to_lowercase()).then(_capitalised(word, lang)).otherwise(word),
     )
 
 
-def _capitalised(word: pl.Expr) -> pl.Expr:
-    return word.str.head(1).str.to_uppercase() + word.str.slice(1)
+def _capitalised(word: pl.Expr, lang: Language) -> pl.Expr:
+    return word.str.head(1).replace(lang.capitals).str.to_uppercase() + word.str.slice(1)
+
+
+def _lowered(word: pl.Expr, lang: Language) -> pl.Expr:
+    own = {capital: small for small, capital in lang.capitals.items()}
+    return word.str.head(1).replace(own).str.to_lowercase() + word.str.slice(1)
 
 
 def _with_first(texts: pl.Series, word: pl.Expr) -> pl.Series:

@@ -87,9 +87,14 @@ def _unmoses(texts: pl.Series, lang: Language) -> pl.Series:
     from sacremoses import MosesDetokenizer
 
     joiner = MosesDetokenizer(lang.base)
-    return pl.Series(
-        [joiner.detokenize(text.split(" "), unescape=False) for text in texts], dtype=pl.String
+    # Moses takes U+202F for a space, and knows none of these marks.
+    tokens = texts.str.replace_all("\u202f", "\ufdd0").str.split(" ")
+    joined = pl.Series(
+        [joiner.detokenize(own, unescape=False) for own in tokens.to_list()], dtype=pl.String
     )
+    marks = "[،؛؟۔।॥։።᠂᠃]" if lang.script == "Latn" else "[،؛؟۔।॥։።᠂᠃»]"
+    joined = joined.str.replace_all("\ufdd0", "\u202f").str.replace_all(f" ({marks})", "${1}")
+    return joined if lang.script == "Latn" else joined.str.replace_all("« ", "«")
 
 
 def _icu(base: str) -> Callable[[str], Iterable[str]]:
@@ -160,6 +165,14 @@ def plain_words(texts: pl.Series, lang: Language) -> pl.Series:
 def stretches(texts: pl.Series, lang: Language) -> pl.Series:
     """Each text's words and marks, with the space after each, so that they join back into it."""
     return texts.str.extract_all(f"(?:{_plain(lang)}) ?")
+
+
+def segmented(texts: pl.Series, lang: Language) -> pl.Series:
+    """The same as `stretches`, but in whole words where an unspaced language has a segmenter."""
+    if lang.spaced or lang.words == "characters":
+        return stretches(texts, lang)
+    units = unit(lang).split(texts.str.replace_all(" ", f" {SPACE} "), lang)
+    return units.list.join("\x1f").str.replace_all(f"\x1f{SPACE}", " ").str.extract_all("[^\x1f]+")
 
 
 def _plain(lang: Language) -> str:

@@ -44,7 +44,7 @@ class Dataset(torch.utils.data.IterableDataset[dict[str, Any]]):
         """Draw new noise, a new mixture and a new order. Workers that persist see them too."""
         if epoch == self._epoch:
             return
-        stream, self._epoch = self._stream, epoch
+        stream = self._stream
         frames = stream.frames(stream.sources, stream.options.split or ("train",), epoch)
         schema = (
             next(frames)
@@ -54,6 +54,7 @@ class Dataset(torch.utils.data.IterableDataset[dict[str, Any]]):
         with atomically(self._file) as draft, pa.ipc.new_file(str(draft), schema) as file:
             for rows in frames:
                 file.write_table(rows.to_arrow().cast(schema))
+        self._epoch = epoch
 
     def __len__(self) -> int:
         return len(self._table()) // self.ranks

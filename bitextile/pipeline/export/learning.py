@@ -38,7 +38,7 @@ def learn(options: ExportOptions, texts: Texts) -> Learned:
         folded = {"fold"} & set(options.text)
         lowered = {
             lang.code: truecasing.learn(
-                changed(rows["text"], lang, [*folded], learned) for rows in read()
+                (changed(rows["text"], lang, [*folded], learned) for rows in read()), lang
             )
             for lang, read in texts.items()
         }
@@ -111,7 +111,9 @@ def read_terms(file: str, langs: LanguagePair) -> pl.DataFrame:
     rows = clean_pairs(pl.concat(formats.read([Path(file)], langs, ReadOptions())), langs)
     if len(bad := rows.filter(pl.col("reasons").list.len() > 0)):
         raise InputError(f"{file}, line {bad['line'][0]}, is not a term and its translation.")
-    return rows.filter(pl.col("src") != "", pl.col("tgt") != "")["src", "tgt"]
+    if (terms := rows.filter(pl.col("src") != "", pl.col("tgt") != "")).is_empty():
+        raise InputError(f"{file} has no entries. Each line is a term, a tab and its translation.")
+    return terms["src", "tgt"]
 
 
 def induced(

@@ -45,8 +45,11 @@ class ExportOptions(Selection):
             "a glossary is for the view constraints": self.glossary and self.view != "constraints",
             "a view's format is text, tsv, jsonl or parquet": self.view
             and self.format in ("tmx", "translation"),
-            "a view's text is not cut into pieces, which is its trainer's work": self.view
-            and "pieces" in self.text,
+            "a view needs whole words, so its text can only be folded and truecased": self.view
+            and set(self.text) - {"fold", "truecase"},
+            "a view for pre-training would make a machine's text the target": self.view
+            not in (None, "constraints", "mrasp")
+            and self.mixes,
             "a view for pre-training holds no dev or test pairs": self.view
             not in (None, "constraints")
             and set(self.split) - {"train"},

@@ -23,6 +23,7 @@ from bitextile.tasks.views import mixture
 from bitextile.tasks.views.registry import VIEWS
 from bitextile.tasks.views.texts import Learned, changed
 from bitextile.tasks.views.view import Setting, tag
+from bitextile.text.folding import fold
 from bitextile.text.languages import Language, LanguagePair, pair_name
 
 Source = Direction | Language
@@ -45,7 +46,15 @@ class Stream:
 
     @cached_property
     def ways(self) -> list[Direction]:
-        return self.options.directions(self.version)
+        ways = self.options.directions(self.version)
+        if not self._by_sides:
+            return ways
+        return list({frozenset(way.langs): way for way in ways}.values())
+
+    @property
+    def _by_sides(self) -> bool:
+        """Whether the view takes each side of a pair as a text of its own."""
+        return self.options.view is not None and not VIEWS[self.options.view].on_pairs
 
     @cached_property
     def languages(self) -> list[Language]:
@@ -107,7 +116,7 @@ class Stream:
         if self.learned.vocabularies:
             measured = [
                 learning.measured(self.options, self.learned, lang, self._unseen(lang))
-                for lang in self._languages
+                for lang in self.all_languages
             ]
             header = "Language", "Pieces", "For each sentence", "Unknown", "Spelled in bytes"
             found.append(
@@ -122,11 +131,11 @@ class Stream:
     @cached_property
     def learned(self) -> Learned:
         return learning.learn(
-            self.options, {lang: partial(self._texts, lang, "train") for lang in self._languages}
+            self.options, {lang: partial(self._texts, lang, "train") for lang in self.all_languages}
         )
 
     @property
-    def _languages(self) -> list[Language]:
+    def all_languages(self) -> list[Language]:
         return list(
             dict.fromkeys(
                 [*self.languages, *(own for own in self.sources if isinstance(own, Language))]
@@ -135,7 +144,9 @@ class Stream:
 
     def _read(self, source: Source, split: str) -> Iterator[pl.DataFrame]:
         if isinstance(source, Direction):
-            yield from self.options.rows(source, split)
+            for rows in self.options.rows(source, split):
+                stale = split == "train" and self._has_new_holdouts
+                yield self._pool.without_held(rows, source.langs) if stale else rows
         elif split == "train":
             yield from (
                 own.filter(self.options.wanted()) for own in self._pool.lines(source, self._paired)
@@ -144,12 +155,7 @@ class Stream:
     def _texts(self, lang: Language, split: str) -> Iterator[pl.DataFrame]:
         yield pl.DataFrame(schema={"id": pl.String, "text": pl.String})
         for source in self.sources:
-            sides = (
-                zip(("src", "tgt"), source.langs, strict=True)
-                if isinstance(source, Direction)
-                else [("text", source)]
-            )
-            for side in (side for side, own in sides if own == lang):
+            for side in (side for side, own in _sides(source).items() if own == lang):
                 yield from (rows.select("id", text=side) for rows in self._read(source, split))
 
     def _unseen(self, lang: Language) -> pl.Series:
@@ -161,6 +167,13 @@ class Stream:
         return Pool(self.workspace, self.version)
 
     @cached_property
+    def _has_new_holdouts(self) -> bool:
+        """Whether a view must keep out a test set that the version was made without."""
+        known = {(file.role, file.sha256) for file in self.version.manifest.inputs}
+        own = self.workspace.holdouts if self.options.view else ()
+        return any(("holdout", digest) not in known for found in own for digest in found.digests)
+
+    @cached_property
     def _paired(self) -> pl.Series:
         return self._pool.paired(way.langs for way in self.ways)
 
@@ -168,6 +181,7 @@ class Stream:
     def _sizes(self) -> dict[str, int]:
         return {
             source_name(source): sum(map(len, self._read(source, "train")))
+            * (1 + (self._by_sides and isinstance(source, Direction)))
             for source in self.sources
         }
 
@@ -188,54 +202,50 @@ class Stream:
         }
 
     def _shaped(self, rows: pl.DataFrame, source: Source, epoch: int) -> Iterator[pl.DataFrame]:
-        options = self.options
-        sides = (
-            dict(zip(("src", "tgt"), source.langs, strict=True))
-            if isinstance(source, Direction)
-            else {"text": source}
-        )
-        marked = pl.lit(f"{options.tag} ") if options.tag else None
+        options, sides = self.options, _sides(source)
         rows = rows.with_columns(
             changed(rows[s], lang, options.text, self.learned).alias(s) for s, lang in sides.items()
         )
-        front: list[pl.Expr] = (
-            [pl.when(pl.col("origin") == "synthetic").then(marked)] if "src" in sides else []
-        )
-        if "src" in sides and options.language_tags and options.view not in ("mbart", "mrasp"):
-            front.insert(0, pl.lit(f"{tag(sides['tgt'])} "))
-        start = rows.with_columns(start=pl.concat_str(pl.lit(""), *front, ignore_nulls=True))[
-            "start"
-        ]
+        start = pl.lit(self._tags(rows, [*sides.values()][-1]))
         if not options.view:
-            yield rows.with_columns(src=start + rows["src"]).select(PAIRS.names())
+            yield rows.with_columns(src=start + pl.col("src")).select(PAIRS.names())
             return
-        view, ids = VIEWS[options.view], rows["id"]
-        setting = replace(
-            self._setting,
-            salt=(options.seed, epoch),
-            progress=min(epoch / max(options.epochs - 1, 1), 1),
+        view, ids, progress = (
+            VIEWS[options.view],
+            rows["id"],
+            min(epoch / max(options.epochs - 1, 1), 1),
         )
+        setting = replace(self._setting, salt=(options.seed, epoch), progress=progress)
         if "copy" in rows:  # Each copy gets its own noise.
             rows = rows.with_columns(id=pl.format("{} {}", "id", "copy"))
-        if isinstance(source, Direction) and view.on_pairs:
-            made = [
-                (
-                    view.on_pairs(rows, source.langs, setting).with_columns(
-                        input=start + pl.col("input")
-                    ),
-                    source.langs,
-                )
-            ]
-        else:
-            assert view.on_texts
-            made = [
-                (view.on_texts(rows.select("id", text=side), lang, setting), (lang, lang))
-                for side, lang in sides.items()
-            ]
-        for own, (a, b) in made:
-            yield own.with_columns(id=ids, src_lang=pl.lit(a.code), tgt_lang=pl.lit(b.code)).select(
+
+        def labelled(made: pl.DataFrame, a: Language, b: Language) -> pl.DataFrame:
+            langs = {"src_lang": pl.lit(a.code), "tgt_lang": pl.lit(b.code)}
+            return made.with_columns(input=start + pl.col("input"), id=ids, **langs).select(
                 self.schema.names()
             )
+
+        if isinstance(source, Direction) and view.on_pairs:
+            yield labelled(view.on_pairs(rows, source.langs, setting), *source.langs)
+        elif view.on_texts:
+            for side, lang in sides.items():
+                yield labelled(
+                    view.on_texts(rows.select("id", text=side), lang, setting), lang, lang
+                )
+
+    def _tags(self, rows: pl.DataFrame, target: Language) -> pl.Series:
+        """What goes before each input. Two of the views name the language themselves."""
+        options = self.options
+        start = pl.lit(
+            f"{tag(target)} " * (options.language_tags and options.view not in ("mbart", "mrasp"))
+        )
+        if options.tag and "origin" in rows:
+            start += (
+                pl.when(pl.col("origin") == "synthetic")
+                .then(pl.lit(f"{options.tag} "))
+                .otherwise(pl.lit(""))
+            )
+        return rows.with_columns(start=start)["start"]
 
     @cached_property
     def _setting(self) -> Setting:
@@ -267,7 +277,14 @@ class Stream:
         if len(self.ways) != 1:
             raise InputError(f"{file} is for one direction. Name it with --direction.")
         langs = self.ways[0].langs
-        return {langs: learning.read_terms(file, langs)}
+        terms, folded = learning.read_terms(file, langs), "fold" in self.options.text
+        return {langs: pl.DataFrame([fold(side) if folded else side for side in terms])}
+
+
+def _sides(source: Source) -> dict[str, Language]:
+    if isinstance(source, Direction):
+        return {"src": source.langs[0], "tgt": source.langs[1]}
+    return {"text": source}
 
 
 def source_name(source: Source) -> str:

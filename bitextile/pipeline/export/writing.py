@@ -84,7 +84,7 @@ def _record(stream: Stream, result: Exported, folder: Path, stem: str) -> str:
     described = {
         "version": result.version,
         "options": options.model_dump(exclude_defaults=True),
-        "languages": [lang.code for lang in stream.languages],
+        "languages": [lang.code for lang in stream.all_languages],
         "files": result.files,
         "vocabularies": learning.save(stream.learned, folder, stem, options.separate_vocabularies),
         "other inputs": inputs

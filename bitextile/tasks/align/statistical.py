@@ -11,8 +11,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from bitextile.tasks.noise.words import Counts, numbered
-from bitextile.text.languages import LanguagePair
-from bitextile.text.words import plain_words
+from bitextile.text.languages import Language, LanguagePair
+from bitextile.text.words import plain_words, words
 
 Floats = NDArray[np.float64]
 
@@ -28,7 +28,14 @@ _SMOOTHING, _LINKED = 3, 0.5
 
 
 def divided(pairs: pl.DataFrame, langs: LanguagePair) -> tuple[pl.Series, pl.Series]:
-    return plain_words(pairs["src"], langs[0]), plain_words(pairs["tgt"], langs[1])
+    """Each side's words as a lexicon spells them."""
+
+    def own(texts: pl.Series, lang: Language) -> pl.Series:
+        if lang.spaced or lang.words == "characters":
+            return plain_words(texts, lang)
+        return words(texts.str.to_lowercase(), lang).list.filter(pl.element().str.contains(r"\w"))
+
+    return own(pairs["src"], langs[0]), own(pairs["tgt"], langs[1])
 
 
 @dataclass(frozen=True)
@@ -88,7 +95,7 @@ class Aligner:
         step = int(size) // MOST_CELLS + 1
         cells = _Cells.of(src.gather_every(step), tgt.gather_every(step))
         keys, first, pair = np.unique(cells.keys(), return_index=True, return_inverse=True)
-        kinds = [np.unique(words, return_inverse=True, return_counts=True) for words in cells.words]
+        kinds = [np.unique(stems, return_inverse=True, return_counts=True) for stems in cells.words]
         owners = [kind[1][at[first]] for kind, at in zip(kinds, cells.at, strict=True)]
         shares = [kind[2] / max(len(kind[1]), 1) for kind in kinds]
         nulls = [share[kind[1]] for share, kind in zip(shares, kinds, strict=True)]
@@ -120,10 +127,10 @@ class Aligner:
             .fill_null(0)
         )
         nulls = [
-            pl.Series(words)
+            pl.Series(stems)
             .replace_strict(own["word"], own["share"], default=1e-6, return_dtype=pl.Float64)
             .to_numpy()
-            for words, own in zip(cells.words, self.shares, strict=True)
+            for stems, own in zip(cells.words, self.shares, strict=True)
         ]
         a, b = cells.posteriors(
             cells.priors(), [known["src"].to_numpy(), known["tgt"].to_numpy()], nulls

@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 
 from bitextile.text.hashing import hashed
 from bitextile.text.languages import Language
-from bitextile.text.words import stretches
+from bitextile.text.words import segmented
 
 MASK, SEPARATOR = "<mask>", "<sep>"
+
+_SPACES = pl.Series(["", " "])
 
 Flags = NDArray[np.bool_]
 Counts = NDArray[np.int64]
@@ -47,6 +49,11 @@ def numbered(counts: Counts) -> tuple[Counts, Counts]:
     return rows, np.arange(len(rows)) - (counts.cumsum() - counts)[rows]
 
 
+def bare(words: pl.Series) -> pl.Series:
+    """In lower case, and without the marks around them."""
+    return words.str.to_lowercase().str.replace_all(r"^[\p{P}\p{S}]+|[\p{P}\p{S}]+$", "")
+
+
 def listed(items: pl.Series, counts: Counts) -> pl.Series:
     """Lists of so many of the items, in turn."""
     return pl.Series(
@@ -56,7 +63,7 @@ def listed(items: pl.Series, counts: Counts) -> pl.Series:
 
 @dataclass(frozen=True)
 class Words:
-    """A word is what stands between spaces, or else a character or a Tibetan syllable."""
+    """A word is what stands between spaces, a Tibetan syllable, or an unspaced script's own unit."""
 
     words: pl.Series
     spaced: Flags
@@ -67,7 +74,7 @@ class Words:
     @classmethod
     def of(cls, texts: pl.Series, lang: Language, own: Seeds) -> Self:
         by_spaces = lang.spaced and lang.words != "syllables"
-        lists = texts.str.split(" ") if by_spaces else stretches(texts, lang)
+        lists = texts.str.split(" ") if by_spaces else segmented(texts, lang)
         lengths, words = lists.list.len().to_numpy().astype(np.int64), lists.explode().drop_nulls()
         if by_spaces:
             return cls(words, np.ones(len(words), bool), lengths, own)
@@ -85,8 +92,27 @@ class Words:
     def plain(self) -> pl.Series:
         """Each word as a lexicon spells it."""
         distinct = self.words.unique()
-        bare = distinct.str.to_lowercase().str.replace_all(r"^[\p{P}\p{S}]+|[\p{P}\p{S}]+$", "")
-        return self.words.replace_strict(distinct, bare, return_dtype=pl.String)
+        return self.words.replace_strict(distinct, bare(distinct), return_dtype=pl.String)
+
+    def merged(self, phrases: pl.Series, longest: int) -> Self:
+        """With each run of up to so many words that spells one of the phrases as one word."""
+        text = self
+        for count in range(longest, 1, -1):
+            words, runs = text.words + _SPACES.gather(text.spaced.astype(np.uint32)), text.words
+            for _ in range(count - 1):
+                runs = words + runs.shift(-1)
+            inside = np.arange(len(words)) + count <= (text.starts + text.lengths)[text.rows]
+            starts = np.flatnonzero(
+                inside & bare(runs).is_in(phrases.implode()).fill_null(False).to_numpy()
+            )
+            starts = starts[np.diff(starts, prepend=-count) >= count]
+            rest = text.flags((starts[:, None] + np.arange(1, count)).ravel())
+            spaced = text.spaced.copy()
+            spaced[starts] = spaced[starts + count - 1]
+            text = replace(
+                text.replaced(text.flags(starts), runs.gather(starts)), spaced=spaced
+            ).only(~rest)
+        return text
 
     def chance(self, purpose: str) -> NDArray[np.float64]:
         """A number in [0, 1) for each word."""
@@ -140,5 +166,5 @@ class Words:
     def joined(self) -> pl.Series:
         if self.spaced.all():
             return listed(self.words, self.lengths).list.join(" ")
-        words = self.words + pl.Series(["", " "]).gather(self.spaced.astype(np.uint32))
+        words = self.words + _SPACES.gather(self.spaced.astype(np.uint32))
         return listed(words, self.lengths).list.join("").str.strip_suffix(" ")

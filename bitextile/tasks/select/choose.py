@@ -114,11 +114,11 @@ def _take(
     coverage, costs = Coverage(wanted, texts), _costs(texts)
     covers = name in COVERING
     scores = (
-        coverage.gains() * _PER_MILLION / costs if covers else METHODS[name].score(texts, context)
+        coverage.values() * _PER_MILLION / costs if covers else METHODS[name].score(texts, context)
     )
 
     def current(row: int) -> float:
-        return float(coverage.gain(row) * _PER_MILLION / costs[row] if covers else scores[row])
+        return float(coverage.value(row) * _PER_MILLION / costs[row] if covers else scores[row])
 
     def fits(row: int) -> bool:
         return bool(costs[row] <= budget)

@@ -9,6 +9,7 @@ from bitextile.tasks.noise.words import (
     Counts,
     Flags,
     Words,
+    bare,
     listed,
     rounded,
     uniform,
@@ -16,8 +17,15 @@ from bitextile.tasks.noise.words import (
 from bitextile.tasks.views.view import Setting, tag
 from bitextile.text.languages import Language, LanguagePair
 
+_LONGEST = 5  # In words, of a lexicon entry.
 _MRASP = 0.3
 _CEMAT = 0.15  # The most of a source's words that are switched, as in the paper.
+
+
+def _with_entries(text: Words, entries: pl.Series, lang: Language) -> Words:
+    """With each entry of several words as one."""
+    lengths = Words.of(entries, lang, text.seeds[:0]).lengths
+    return text.merged(entries.filter(lengths > 1), min(lengths.max(initial=1), _LONGEST))
 
 
 def switched(text: Words, where: Flags, lexicon: pl.DataFrame) -> tuple[Words, Flags]:
@@ -43,8 +51,9 @@ def switched(text: Words, where: Flags, lexicon: pl.DataFrame) -> tuple[Words, F
 
 def mrasp(rows: pl.DataFrame, langs: LanguagePair, setting: Setting) -> pl.DataFrame:
     """Lin et al. (2020): each source word that has a translation is swapped, with probability 0.3."""
-    src = setting.words(rows, "src", langs[0])
-    mixed, _ = switched(src, src.chance("switch") < _MRASP, setting.lexicons[langs[0]])
+    lexicon = setting.lexicons[langs[0]]
+    src = _with_entries(setting.words(rows, "src", langs[0]), lexicon["word"], langs[0])
+    mixed, _ = switched(src, src.chance("switch") < _MRASP, lexicon)
     return pl.DataFrame({"input": f"{tag(langs[1])} " + mixed.joined(), "target": rows["tgt"]})
 
 
@@ -52,9 +61,7 @@ def _aligned(src: Words, tgt: Words, lexicon: pl.DataFrame) -> pl.DataFrame:
     """The places `src` and `tgt` of words that translate each other, one to one."""
     a = pl.DataFrame({"row": src.rows, "word": src.plain}).with_row_index("src")
     b = pl.DataFrame({"row": tgt.rows, "translation": tgt.plain}).with_row_index("tgt")
-    entries = lexicon.select(
-        "word", pl.col("translation").str.to_lowercase().str.strip_suffix("་")
-    ).unique()
+    entries = lexicon.select("word", "translation").unique()
     links = (
         a.join(entries, on="word")
         .join(b, on=["row", "translation"])
@@ -89,11 +96,12 @@ def cemat_pairs(rows: pl.DataFrame, langs: LanguagePair, setting: Setting) -> pl
 
     Then 10 to 20% of the source's other words are masked, and 20 to 50% of the target's in all.
     """
-    src, tgt = setting.words(rows, "src", langs[0]), setting.words(rows, "tgt", langs[1])
     lexicon = setting.lexicons[langs[0]]
-    links = _aligned(
-        src, tgt, lexicon.filter(pl.col("lang").fill_null(langs[1].code) == langs[1].code)
-    )
+    direct = lexicon.filter(pl.col("lang").fill_null(langs[1].code) == langs[1].code)
+    direct = direct.with_columns(bare(direct["translation"]))
+    src = _with_entries(setting.words(rows, "src", langs[0]), direct["word"], langs[0])
+    tgt = _with_entries(setting.words(rows, "tgt", langs[1]), direct["translation"], langs[1])
+    links = _aligned(src, tgt, direct)
     here, there = links["src"].to_numpy(), links["tgt"].to_numpy()
     wanted = _share(tgt, 0.2, 0.5, tgt.lengths).clip(1)
     most = np.minimum(rounded(_CEMAT * src.lengths, src.seeds, "switched"), wanted)

@@ -11,6 +11,7 @@ from bitextile.text import folding, truecasing, words
 from bitextile.text.languages import Language
 
 _SPACE = "␣"  # Marks a space among smaller units. SentencePiece would take ▁ for its own.
+_CLAUSES_SPACED = ("pythainlp", "icu")  # Their languages write spaces, though not between words.
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,14 @@ class TextView(NamedTuple):
 
 def _units(name: str | None, *scripts: str) -> TextView:
     def apply(texts: pl.Series, lang: Language, learned: Learned) -> pl.Series:
+        if name is None and lang.words in _CLAUSES_SPACED:
+            texts = texts.str.replace_all(" ", f" {words.SPACE} ")
         units = words.unit(lang, name).split(texts, lang).list.join(" ")
         return units.str.replace_all(words.SPACE, _SPACE)
 
     def reverse(texts: pl.Series, lang: Language, learned: Learned) -> pl.Series:
-        return words.unit(lang, name).join(texts.str.replace_all(_SPACE, words.SPACE), lang)
+        own = "syllables" if name is None and lang.words in _CLAUSES_SPACED else name
+        return words.unit(lang, own).join(texts.str.replace_all(_SPACE, words.SPACE), lang)
 
     return TextView(apply, reverse, scripts)
 
@@ -46,11 +50,11 @@ def _units(name: str | None, *scripts: str) -> TextView:
 TEXT_VIEWS = {
     "fold": TextView(
         lambda texts, lang, _: folding.fold(texts),
-        lambda texts, lang, _: folding.unfold(texts, lang),
+        lambda texts, lang, _: folding.unfold(texts, lang) if lang.wide_marks else texts,
     ),
     "truecase": TextView(
-        lambda texts, lang, learned: truecasing.truecase(texts, learned.lowered[lang.code]),
-        lambda texts, lang, _: truecasing.recase(texts),
+        lambda texts, lang, learned: truecasing.truecase(texts, learned.lowered[lang.code], lang),
+        lambda texts, lang, _: truecasing.recase(texts, lang),
         ("Latn", "Cyrl", "Grek", "Armn"),
     ),
     "tokenize": _units(None),
