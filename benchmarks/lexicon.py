@@ -39,10 +39,8 @@ def main():
     }
     whole, scored = pl.concat([pairs, pl.DataFrame(more)]), slice(1, 2 * options.pairs, 2)
     for method in ("statistical", "context", "argmax", "itermax", "match", *BY_TRANSLATOR):
-        given, model = (
-            whole if method == "statistical" else pairs[scored],
-            BY_TRANSLATOR.get(method),
-        )
+        given = whole if method == "statistical" else pairs[scored]
+        model = BY_TRANSLATOR.get(method)
         bitextile.align(given.head(1), LANGS, method=method, model=model)
         started = time.perf_counter()
         links = bitextile.align(given, LANGS, tokenized=True, method=method, model=model)[

@@ -33,10 +33,8 @@ def main():
         print(f"{name}: {time.monotonic() - started:.0f} s")
         return bitextile.translate(model, lines(code, "test"))["text"]
 
-    child, texts = (
-        order[:2_000],
-        [lines("cs", "train", order[7_000:17_000]), lines("en", "train", order[17_000:27_000])],
-    )
+    child = order[:2_000]
+    texts = [lines("cs", "train", order[7_000:17_000]), lines("en", "train", order[17_000:27_000])]
     baseline = trained("baseline", "cs", child, average=1)
     recipes = {
         "averaging": {},

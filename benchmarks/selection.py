@@ -103,10 +103,8 @@ def speed(options):
             for n in draw.sample(range(1997**2), 10**6)
         ]
         with TemporaryDirectory() as folder:
-            pool, seen = (
-                write_lines(Path(folder, "pool.txt"), lines),
-                write_lines(Path(folder, "seen.txt"), own[:200]),
-            )
+            pool = write_lines(Path(folder, "pool.txt"), lines)
+            seen = write_lines(Path(folder, "seen.txt"), own[:200])
             print(
                 code,
                 timed(

@@ -48,11 +48,9 @@ def rates_of(rows, lang, other):
         return texts.str.count_matches("<mask>|<extra_id").sum()
 
     lexicons = induced({(lang, other): iter([rows])}, [lang])
-    setting, total, theirs = (
-        Setting(lexicons=lexicons),
-        words(rows["src"]),
-        words(rows["tgt"], other),
-    )
+    setting = Setting(lexicons=lexicons)
+    total = words(rows["src"])
+    theirs = words(rows["tgt"], other)
     found = {}
     for name, made in {
         n: VIEWS[n].on_texts(rows, lang, setting)["input"]
@@ -150,10 +148,8 @@ def speed(options):
 
 def constraints(options):
     """The 5,000 Multi30k pairs of `backtranslate`, in four epochs of the view, against its baseline."""
-    langs, order = (
-        (language("en"), language("de")),
-        random.Random(options.seed).sample(range(29_000), 29_000),
-    )
+    langs = (language("en"), language("de"))
+    order = random.Random(options.seed).sample(range(29_000), 29_000)
     data = {
         s: frame(*(multi30k(options.data, s, c) for c in ("en", "de")))
         for s in ("train", "dev", "test")
@@ -168,11 +164,9 @@ def constraints(options):
         )
 
     with TemporaryDirectory() as folder:
-        test, model, train = (
-            viewed("test"),
-            Path(folder, "model"),
-            pl.concat(viewed("train", n) for n in range(4)),
-        )
+        test = viewed("test")
+        model = Path(folder, "model")
+        train = pl.concat(viewed("train", n) for n in range(4))
         bitextile.train(train, ("en", "de"), dev=viewed("dev").head(300), output=model, epochs=4)
         for own, given in ((options.baseline, data["test"]), (model, test)):
             scores = bitextile.evaluate(

@@ -38,10 +38,8 @@ def shoot(browser, url, name, size, ready, typed="", **options):
 
 def main():
     with TemporaryDirectory() as temporary, sync_playwright() as driver:
-        folder, browser = (
-            Path(temporary, "example"),
-            driver.chromium.launch(executable_path=shutil.which("chromium")),
-        )
+        folder = Path(temporary, "example")
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         bitextile.init(folder, example=True)
         with subprocess.Popen(
             [*BITEXTILE, "serve", "-C", folder, "--port", "0"], stdout=subprocess.PIPE, text=True

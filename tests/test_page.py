@@ -147,10 +147,8 @@ def test_warnings_come_at_once_and_an_unchanged_draft_is_marked(server, desk):
 
 
 def test_each_script_has_its_direction_and_fits_a_phone(desk):
-    page, item = (
-        desk.page,
-        {"src": "ᠪᠢ ᠰᠤᠷᠭᠠᠭᠤᠯᠢ\u202fᠳᠤ ᠶᠠᠪᠤᠨ\u180eᠠ᠃ " * 9, "tgt": "مەن مەكتەپكە بارىمەن."},
-    )
+    page = desk.page
+    item = {"src": "ᠪᠢ ᠰᠤᠷᠭᠠᠭᠤᠯᠢ\u202fᠳᠤ ᠶᠠᠪᠤᠨ\u180eᠠ᠃ " * 9, "tgt": "مەن مەكتەپكە بارىمەن."}
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(
         f"{desk.url}/#{batch_for(desk.folder, 'Erkin', 'mn-Mong', 'ug', item, kind='review')}"

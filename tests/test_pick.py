@@ -42,10 +42,8 @@ def test_the_default_gains_what_counting_by_hand_says_and_keeps_the_budget(pool,
         patch.setattr(ngrams, "_PART", 5)
         own, known = texts(*pool), texts(*seen)
         picked = choose(Context(own, known), Wanted.of(own, known), Choice(words=budget), known)
-    every, covered = (
-        [g for line in pool for g in grams(line)],
-        {g for line in seen for g in grams(line)},
-    )
+    every = [g for line in pool for g in grams(line)]
+    covered = {g for line in seen for g in grams(line)}
     for line, gain in picked["text", "gain"].rows():
         new = set(grams(line)) - covered
         assert gain == pytest.approx(

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from datetime import UTC, datetime
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -99,10 +100,8 @@ def test_the_deployment_file_works_with_a_real_worker(served, tmp_path):
             command, cwd=tmp_path, env=os.environ | own, stdout=subprocess.DEVNULL
         )
 
-    served.api.post(
-        "/work_pools/",
-        json={"name": "bitextile", "type": "process", "base_job_template": template()},
-    )
+    pool = documented(r"python - <<'END'\n(.*?)\nEND")
+    subprocess.run([sys.executable, "-c", pool], env=os.environ | own, check=True)
     assert prefect("--no-prompt", "deploy", "--name", "nightly").wait() == 0
     worker = prefect("worker", "start", "--pool", "bitextile", "--type", "process")
     try:
@@ -115,10 +114,35 @@ def test_the_deployment_file_works_with_a_real_worker(served, tmp_path):
     assert (run["auto_scheduled"], latest(folder)) == (True, "v0001")
 
 
-def template():
-    from prefect.workers.process import ProcessWorker
+def documented(pattern):
+    return re.search(pattern, (Path(__file__).parents[1] / "docs/operations.md").read_text(), re.S)[
+        1
+    ]
 
-    return ProcessWorker.get_default_base_job_template()
+
+def test_the_documented_automation_tells_of_a_gate(served):
+    told = []
+
+    class Hook(BaseHTTPRequestHandler):
+        def do_POST(self):
+            told.append(self.rfile.read(int(self.headers["content-length"])).decode())
+            self.send_response(200)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Hook) as hook:
+        hook.timeout, url = 90, f"http://127.0.0.1:{hook.server_port}"
+        script = documented(r"```python\n(from prefect.automations.*?)```").replace(
+            "https://hooks.example.org", url
+        )
+        subprocess.run(
+            [sys.executable, "-c", script],
+            env=os.environ | {"PREFECT_API_URL": f"{served.url}/api"},
+            check=True,
+        )
+        write(served.folder / "memory/a.tsv")
+        assert start("refresh", "-C", served.folder).wait() == 2
+        hook.handle_request()
+    assert "memory/a.tsv has emptied" in told[0]
 
 
 def test_another_site_cannot_use_the_dashboard_through_a_browser(served):

@@ -231,10 +231,8 @@ def test_ranks_and_workers_share_an_epoch_and_see_the_next(toy_corpus):
     for epoch in (0, 1):
         for own in datasets:
             own.set_epoch(epoch)
-        shares, whole = (
-            list(map(rows, loaders)),
-            bitextile.pairs(toy_corpus, view="mbart", epoch=epoch)["id", "input"].rows(),
-        )
+        shares = list(map(rows, loaders))
+        whole = bitextile.pairs(toy_corpus, view="mbart", epoch=epoch)["id", "input"].rows()
         seen = [row for share in shares for row in share]
         assert (
             [len(share) for share in shares]

@@ -168,22 +168,16 @@ def tagged_model(family, folder, toy_model):
     if family == "m2m":
         write(folder / "vocab.json", json.dumps(vocabulary))
         spm = shutil.copy(toy_model / "source.spm", folder / "sentencepiece.bpe.model")
-        tokenizer, tags = (
-            transformers.M2M100Tokenizer(str(folder / "vocab.json"), str(spm)),
-            ("zh", "__ko__"),
-        )
+        tokenizer = transformers.M2M100Tokenizer(str(folder / "vocab.json"), str(spm))
+        tags = ("zh", "__ko__")
     elif family == "nllb":
-        tokenizer, tags = (
-            transformers.NllbTokenizer(vocab=vocabulary, merges=[]),
-            ("zho_Hans", "kor_Hang"),
-        )
+        tokenizer = transformers.NllbTokenizer(vocab=vocabulary, merges=[])
+        tags = ("zho_Hans", "kor_Hang")
     else:
-        tokenizer, tags = (
-            transformers.MBart50Tokenizer(
-                vocab=[(p, -1.0) for p in ["<unk>", "<s>", "</s>", *list(vocabulary)[4:]]]
-            ),
-            ("zh_CN", "ko_KR"),
+        tokenizer = transformers.MBart50Tokenizer(
+            vocab=[(p, -1.0) for p in ["<unk>", "<s>", "</s>", *list(vocabulary)[4:]]]
         )
+        tags = ("zh_CN", "ko_KR")
     size = len(tokenizer.get_vocab()) + (108 if family == "m2m" else 0)
     kind = "MBart" if family == "mbart" else "M2M100"
     shape = {

@@ -73,10 +73,8 @@ def test_mbart_shuffles_sentences():
 @pytest.mark.parametrize(("on_pairs", "rate", "words"), [(False, 0.15, 40), (True, 0.5, 80)])
 def test_deltalm_has_its_rate_and_spans_of_three(on_pairs, rate, words):
     targets = viewed("deltalm", on_pairs=on_pairs)["target"]
-    masked, spans = (
-        targets.str.count_matches(r"[st]\d+").sum(),
-        targets.str.count_matches("<extra_id").sum(),
-    )
+    masked = targets.str.count_matches(r"[st]\d+").sum()
+    spans = targets.str.count_matches("<extra_id").sum()
     assert (masked / words / len(targets), masked / spans) == pytest.approx((rate, 3), rel=0.03)
 
 
@@ -157,7 +155,7 @@ def test_a_glossarys_terms_are_whole_words_that_the_reference_uses():
         {"src": ["The old Cat, a dog.", "A category."], "tgt": ["老猫和狗。", "猫类。"]}
     )
     langs = (EN, language("zh"))
-    found = VIEWS["constraints"].on_pairs(rows, langs, Setting(glossary={langs: glossary}))
+    found = VIEWS["constraints"].on_pairs(rows, langs, Setting(glossary=glossary))
     assert [sorted(own) for own in found["terms"]] == [["猫", "老猫"], []]
 
 

@@ -129,10 +129,8 @@ def translate(
     from bitextile.pipeline.files import translating
 
     own = {name: options.pop(name) for name in options.keys() & Decoding.model_fields}
-    named, decoding = (
-        str(model) if isinstance(model, Path) else model,
-        validated(Decoding, own, "options"),
-    )
+    named = str(model) if isinstance(model, Path) else model
+    decoding = validated(Decoding, own, "options")
     with job(options) as work:
         found = chain.from_iterable(translating.translate(work, named, texts, langs, decoding))
         rows = [
@@ -195,15 +193,13 @@ def lexicon(
 
 def restore(exported: str | Path, texts: Texts, lang: str, **options: Any) -> pl.Series:
     """A translator's output, with the text views of the export that it learned from undone."""
-    from bitextile.pipeline.export import learning, writing
+    from bitextile.pipeline.export import record
 
-    path = Path(exported)
-    record = (
-        path / writing.RECORD if path.is_dir() else path.with_name(f"{path.name}.{writing.RECORD}")
-    )
     with job(options) as work:
         own = work.language(lang)
-        return pl.concat(learning.restore(part, own, record) for part in work.cleaned(texts, own))
+        return pl.concat(
+            record.restore(part, own, Path(exported)) for part in work.cleaned(texts, own)
+        )
 
 
 def versions(folder: str | Path = ".") -> list[Manifest]:

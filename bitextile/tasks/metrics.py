@@ -66,10 +66,8 @@ def chrf(hypotheses: Sequence[str], references: Sequence[str]) -> float:
 
 
 def bleu(hypotheses: pl.Series, references: pl.Series, lang: Language) -> float:
-    metric, (own, wanted) = (
-        _bleu(lang),
-        (_divided(texts, lang) for texts in (hypotheses, references)),
-    )
+    metric = _bleu(lang)
+    (own, wanted) = (_divided(texts, lang) for texts in (hypotheses, references))
     return metric.corpus_score(own, [wanted]).score
 
 

@@ -130,10 +130,8 @@ def _tokenizers(kind: str, texts: pl.Series, size: int, marks: list[str]) -> Voc
     trainer: Any
     if kind == "byte-bpe":
         tokenizer = Tokenizer(models.BPE())
-        tokenizer.pre_tokenizer, tokenizer.decoder = (
-            pre_tokenizers.ByteLevel(add_prefix_space=False),
-            decoders.ByteLevel(),
-        )
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+        tokenizer.decoder = decoders.ByteLevel()
         trainer = trainers.BpeTrainer(
             initial_alphabet=pre_tokenizers.ByteLevel.alphabet(), **options
         )

@@ -38,10 +38,8 @@ def write(path: Path, items: Sequence[Item]) -> None:
             )
             # Neither this text nor any that is typed here becomes a formula, a date or a number.
             cell.data_type, cell.number_format = "s", "@"
-            cell.alignment, cell.font = (
-                Alignment(vertical="top", wrap_text=True),
-                Font(bold=number == 1),
-            )
+            cell.alignment = Alignment(vertical="top", wrap_text=True)
+            cell.font = Font(bold=number == 1)
     for letter, name in zip("ABCDEFGHIJ", header, strict=False):
         sheet.column_dimensions[letter].width = _WIDTHS.get(name, 40)
     verdicts = "good,bad,skip,flag" if items[0]["kind"] == "review" else "skip,flag"

@@ -21,10 +21,8 @@ _SIMILAR, _LEAST_LIKENESS = 3, 0.15
 
 def with_neighbours(pool: Pool, lang: Language, picked: pl.DataFrame) -> pl.DataFrame:
     """Add each sentence's neighbours in its file. A phrase's are the rest of its sentence."""
-    sentences, file = (
-        refresh.read_text(pool.workspace, lang),
-        pl.col("source").str.replace(r":\d+$", ""),
-    )
+    sentences = refresh.read_text(pool.workspace, lang)
+    file = pl.col("source").str.replace(r":\d+$", "")
     last, is_phrase = sentences.count() - 1, pl.col("text") != pl.col("sentence")
     parts = pl.col("sentence").str.splitn(pl.col("text"), 2).struct
     for side, (name, step) in enumerate((("before", -1), ("after", 1))):

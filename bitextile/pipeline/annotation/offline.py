@@ -49,10 +49,8 @@ def export(workspace: Workspace, batch: int, path: Path) -> int:
 def take_in(workspace: Workspace, path: Path, annotator: str | None) -> Imported:
     """Record a file's answers as an annotator's, by default the one that each batch is assigned to."""
     log, result, entries = workspace.log, Imported(), dict[str, Row]()
-    items, owners = (
-        {i["id"]: i for i in log.items()},
-        {b["id"]: b["annotator"] for b in log.batches()},
-    )
+    items = {i["id"]: i for i in log.items()}
+    owners = {b["id"]: b["annotator"] for b in log.batches()}
     for answer in batches.read(path):
         try:
             item = _matched(answer, items)

@@ -13,10 +13,8 @@ def batches(log: Log) -> Section:
     for batch in log.batches():
         own = items[batch["id"]]
         done = [item for item in own if item["action"] in DONE]
-        actions, words = (
-            Counter(item["action"] for item in own),
-            [_total(o, "words") for o in (own, done)],
-        )
+        actions = Counter(item["action"] for item in own)
+        words = [_total(o, "words") for o in (own, done)]
         spent.update({"In batches": int(words[0]), "Done": int(words[1])})
         gain = (
             ""

@@ -134,10 +134,8 @@ def _histograms(
 
 def _histogram(title: str, scores: pl.Series, threshold: float) -> Histogram:
     values = scores.drop_nulls().drop_nans().to_numpy()
-    low, high = (
-        float(values.min(initial=min(0, threshold))),
-        float(values.max(initial=max(1, threshold))),
-    )
+    low = float(values.min(initial=min(0, threshold)))
+    high = float(values.max(initial=max(1, threshold)))
     return Histogram(
         title, low, high, np.histogram(values, _BINS, (low, high))[0].tolist(), threshold
     )

@@ -91,10 +91,8 @@ class _Entries:
             parts = self.shards(theirs).take(span, ("text", "source"))
             partner = {"text": " ".join(parts["text"]), "source": parts["source"][0]}
         elif nearest := max(self._neighbours(sentence["hash"], mining, side), default=None):
-            scores, same = (
-                {"similarity": nearest[0]},
-                pl.col("hash") == pl.lit(nearest[1], pl.UInt64),
-            )
+            scores = {"similarity": nearest[0]}
+            same = pl.col("hash") == pl.lit(nearest[1], pl.UInt64)
             partner = self.rows(theirs, same & PASSED, 1)[0]
         else:
             return None

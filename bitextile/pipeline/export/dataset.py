@@ -45,7 +45,7 @@ class Dataset(torch.utils.data.IterableDataset[dict[str, Any]]):
         if epoch == self._epoch:
             return
         stream = self._stream
-        frames = stream.frames(stream.sources, stream.options.split or ("train",), epoch)
+        frames = stream.frames(epoch=epoch)
         schema = (
             next(frames)
             .to_arrow()

@@ -31,8 +31,9 @@ class ExportOptions(Selection):
     """How many the training has, over which `reconstruct` grows harder."""
 
     @property
-    def salt(self) -> tuple[int, int]:
-        return self.seed, self.epoch
+    def before_pieces(self) -> list[str]:
+        """The text views that a vocabulary is learned after."""
+        return [name for name in self.text if name != "pieces"]
 
     @model_validator(mode="after")
     def _agrees(self) -> Self:

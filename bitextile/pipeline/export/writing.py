@@ -1,9 +1,8 @@
 """`export`: a stream as files, with a record of where they came from."""
 
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +13,14 @@ from bitextile.errors import InputError
 from bitextile.formats import destination
 from bitextile.formats.lines import write_lines
 from bitextile.formats.rows import Write
-from bitextile.pipeline.export import learning
+from bitextile.pipeline.export import record
+from bitextile.pipeline.export.record import RECORD
 from bitextile.pipeline.export.selection import Direction
-from bitextile.pipeline.export.stream import Source, Stream, source_name
+from bitextile.pipeline.export.sources import Source, source_name
+from bitextile.pipeline.export.stream import Stream
 from bitextile.schemas.report import Section
 from bitextile.schemas.tables import SPLITS
-from bitextile.text.hashing import file_digest
 
-RECORD = "export.json"
 _OTHER_FILES = (".txt", ".csv", ".json", ".xlsx", ".xlf", ".xliff", ".gz", ".zip")
 
 Plan = dict[str, tuple[Sequence[Source], Sequence[str]]]
@@ -51,7 +50,7 @@ def export(output: str | Path, folder: str | Path = ".", **options: Any) -> Expo
 
     def refuse(*names: str) -> None:
         for file in () if destination.is_remote(place) else names:
-            stream.workspace.refuse_as_output(Path(place, file))
+            stream.sources.workspace.refuse_as_output(Path(place, file))
 
     refuse(stem + RECORD, *plan)
     with destination.delivering(place) as draft:
@@ -62,40 +61,12 @@ def export(output: str | Path, folder: str | Path = ".", **options: Any) -> Expo
                     write(rows)
                     count += len(rows)
             files |= dict.fromkeys(names, count)
-        result = Exported(stream.version.name, files, stream.sections())
-        (draft / f"{stem}{RECORD}").write_text(_record(stream, result, draft, stem), "utf-8")
+        result = Exported(stream.sources.version.name, files, record.sections(stream))
+        record.write(stream, files, result.sections, draft, stem)
         refuse(*files)
         if not stem:
             _refuse_leftovers(output, [*files, RECORD])
     return result
-
-
-def _record(stream: Stream, result: Exported, folder: Path, stem: str) -> str:
-    options = stream.options
-    texts = (
-        own
-        for lang in stream.sources
-        if not isinstance(lang, Direction)
-        for own in stream.workspace.texts[lang]
-    )
-    inputs = {
-        name: sha256 for own in texts for name, sha256 in zip(own.names, own.digests, strict=True)
-    }
-    described = {
-        "version": result.version,
-        "options": options.model_dump(exclude_defaults=True),
-        "languages": [lang.code for lang in stream.all_languages],
-        "files": result.files,
-        "vocabularies": learning.save(stream.learned, folder, stem, options.separate_vocabularies),
-        "other inputs": inputs
-        | {f: file_digest(Path(f)) for f in (options.lexicon, options.glossary) if f},
-        **{
-            section.title.lower(): asdict(section.table)
-            for section in result.sections
-            if section.table
-        },
-    }
-    return json.dumps(described, indent=2, ensure_ascii=False)
 
 
 def _one_file(stream: Stream, name: str) -> Plan:
@@ -103,9 +74,9 @@ def _one_file(stream: Stream, name: str) -> Plan:
     fitting = (".jsonl", ".parquet") if wanted == "translation" else (f".{wanted}",)
     if (wanted and kind not in fitting) or (stream.options.view and kind == ".tmx"):
         raise InputError(f"A {kind} file cannot hold {wanted or 'a view'}. Name a folder.")
-    if wanted == "translation" and len(stream.ways) != 1:
+    if wanted == "translation" and len(stream.sources.ways) != 1:
         raise InputError("A file of translations holds one direction. Name it, or name a folder.")
-    return {name: (stream.sources, stream.options.split or ("train",))}
+    return {name: (stream.sources.all, stream.options.split)}
 
 
 def _in_folder(stream: Stream) -> Plan:
@@ -114,11 +85,12 @@ def _in_folder(stream: Stream) -> Plan:
     extension = {"translation": ".jsonl", "text": ""}.get(kind, f".{kind}")
     if view:
         return {
-            f"{split}.{view}{extension}": (stream.sources, [split]) for split in splits or ["train"]
+            f"{split}.{view}{extension}": (stream.sources.all, [split])
+            for split in splits or ["train"]
         }
     return {
         f"{split}.{source_name(way)}{extension}": ([way], [split])
-        for way in stream.ways
+        for way in stream.sources.ways
         for split in splits or SPLITS
     }
 

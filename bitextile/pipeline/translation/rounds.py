@@ -30,10 +30,8 @@ _CHUNK = 10_000  # An interrupted round loses at most this many translations.
 
 def check(workspace: Workspace) -> list[LanguagePair]:
     """The language pairs that are asked for. Their options must name directions that exist."""
-    options, ways = (
-        workspace.config.backtranslate,
-        [w for p in workspace.pairs for w in (p, p[::-1])],
-    )
+    options = workspace.config.backtranslate
+    ways = [w for p in workspace.pairs for w in (p, p[::-1])]
     for name in (*options.pairs, *options.translators, *options.parents):
         if not named_pair(name, ways):
             raise InputError(f"{workspace.file}: backtranslate names {name}, which has no pairs.")
@@ -47,10 +45,8 @@ def check(workspace: Workspace) -> list[LanguagePair]:
 def begin(workspace: Workspace, langs: LanguagePair) -> Loop | None:
     """A new loop, or the last if it is unfinished or nothing has changed. None if there is no work."""
     pool, version, name = Pool.of(workspace), workspace.versions.open(), pair_name(langs)
-    dev, texts = (
-        pool.pairs(langs, "dev"),
-        [_targets(workspace, way) for way in (langs[::-1], langs)],
-    )
+    dev = pool.pairs(langs, "dev")
+    texts = [_targets(workspace, way) for way in (langs[::-1], langs)]
     train = version.parts(f"data/{name}/train-*")
     lacks = {
         "training pairs": not train,
@@ -177,10 +173,8 @@ def _for(named: Mapping[str, Value], langs: LanguagePair) -> Value | None:
 
 
 def _baseline(workspace: Workspace, langs: LanguagePair) -> training.Start:
-    options, parent = (
-        workspace.config.backtranslate,
-        _for(workspace.config.backtranslate.parents, langs),
-    )
+    options = workspace.config.backtranslate
+    parent = _for(workspace.config.backtranslate.parents, langs)
     texts = [own for way in (langs[::-1], langs) if len(own := _targets(workspace, way))]
     return training.Start(
         parent and workspace.tools.model(parent),

@@ -47,12 +47,10 @@ def check_synthetic(
 
     One whose real side is no longer in any source has gone with it.
     """
-    tools, cache, file, lang = (
-        workspace.tools,
-        workspace.cache,
-        workspace.synthetic[langs],
-        langs[1],
-    )
+    tools = workspace.tools
+    cache = workspace.cache
+    file = workspace.synthetic[langs]
+    lang = langs[1]
     sides = [
         (shards, "src" if own[0] == lang else "tgt")
         for own, shards in checked.items()

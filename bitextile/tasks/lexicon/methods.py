@@ -99,10 +99,8 @@ def cpe(src: pl.Series, tgt: pl.Series) -> pl.DataFrame:
     found, common = [], y_given[:_CONFOUNDERS]
     for start in range(0, len(xs) or 1, _BLOCK):
         part = slice(start, start + _BLOCK)
-        cells, effects = (
-            both[part].tocoo(),
-            (y_given[part] - z_given[part, :_CONFOUNDERS] @ common).toarray(),
-        )
+        cells = both[part].tocoo()
+        effects = (y_given[part] - z_given[part, :_CONFOUNDERS] @ common).toarray()
         found.append(_scored(xs[part], ys, cells, effects[cells.row, cells.col]))
     return pl.concat(found)
 

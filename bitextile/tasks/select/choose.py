@@ -76,17 +76,13 @@ def choose(context: Context, wanted: Wanted, choice: Choice, avoided: Texts) -> 
     for number, name in enumerate(choice.stages, 1):
         left = len(choice.stages) - number
         rows = pl.int_range(len(texts.texts), eager=True) if picked is None else picked["row"]
-        budget, threshold = (
-            choice.words * choice.shortlist**left,
-            None if left else choice.threshold,
-        )
+        budget = choice.words * choice.shortlist**left
+        threshold = None if left else choice.threshold
         if name == "phrases":
             holders = _take("ngram", texts, context, wanted, 5 * budget, None, Likeness(avoided))
             found = phrases(holders["text"], texts.lang)
-            rows, texts = (
-                rows.gather(holders["row"].gather(found["row"])),
-                Texts(found["text"], texts.lang),
-            )
+            rows = rows.gather(holders["row"].gather(found["row"]))
+            texts = Texts(found["text"], texts.lang)
         own = _take(name, texts, context, wanted, budget, threshold, Likeness(avoided))
         why = (
             pl.col("why")

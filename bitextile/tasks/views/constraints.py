@@ -16,7 +16,7 @@ def constraints(rows: pl.DataFrame, langs: LanguagePair, setting: Setting) -> pl
     terms = (
         _sampled(rows, langs[1], setting)
         if setting.glossary is None
-        else _looked_up(rows, langs, setting.glossary[langs])
+        else _looked_up(rows, langs, setting.glossary)
     )
     return pl.DataFrame({"target": rows["tgt"], "terms": terms}).select(
         pl.concat_list(rows["src"], "terms").list.join(f" {SEPARATOR} ").alias("input"),

@@ -10,7 +10,7 @@ from bitextile.tasks.views.view import Setting, tag
 from bitextile.text.languages import Language, LanguagePair
 from bitextile.text.sentences import sentences
 
-_SENTINELS = 100  # As many as T5 has.
+SENTINELS = [f"<extra_id_{n}>" for n in range(100)]  # As many as T5 has.
 
 
 def mbart(rows: pl.DataFrame, lang: Language, setting: Setting) -> pl.DataFrame:
@@ -30,8 +30,8 @@ def mbart(rows: pl.DataFrame, lang: Language, setting: Setting) -> pl.DataFrame:
 
 def _corrupted(found: Spans, first: Counts) -> tuple[pl.Series, pl.Series]:
     """The texts with a numbered mark for each span, and each mark followed by its span."""
-    numbers = (numbered(found.counts)[1] + first[found.rows]) % _SENTINELS
-    marks = pl.Series([f"<extra_id_{n}>" for n in range(_SENTINELS)]).gather(numbers)
+    numbers = (numbered(found.counts)[1] + first[found.rows]) % len(SENTINELS)
+    marks = pl.Series(SENTINELS).gather(numbers)
     return found.collapsed(marks), listed(marks + " " + found.texts(), found.counts).list.join(" ")
 
 

@@ -18,7 +18,7 @@ class Setting:
     """How far training has come, from 0 to 1."""
     lexicons: Mapping[Language, pl.DataFrame] = field(default_factory=dict)
     """For each language, its `word`s with a `translation` each, into the language `lang` if known."""
-    glossary: Mapping[LanguagePair, pl.DataFrame] | None = None
+    glossary: pl.DataFrame | None = None
 
     def words(self, rows: pl.DataFrame, side: str, lang: Language) -> Words:
         return Words.of(rows[side], lang, seeds(rows["id"], side, *self.salt))
