@@ -1,6 +1,6 @@
 """Make the screenshots in docs/images, from a real run on the example workspace.
 
-The Uyghur and Mongolian sentences are model-written. Run it with: python -m scripts.screenshots
+The Tibetan, Uyghur and Mongolian sentences are model-written. Run it with: python -m scripts.screenshots
 """
 
 import shutil
@@ -32,8 +32,23 @@ def shoot(browser, url, name, size, ready, typed="", **options):
     page.goto(url)
     page.wait_for_selector(ready)
     page.keyboard.insert_text(typed)
+    if name == "dag":
+        as_graph(page)
     page.wait_for_timeout(3_000)
     page.screenshot(path=IMAGES / f"{name}.png")
+
+
+def as_graph(page):
+    """The dashboard draws a timeline with no arrows unless it is asked."""
+    page.wait_for_timeout(3_000)
+    page.keyboard.press("f")
+    page.click("button:has(svg.lucide-cog)")
+    page.click("text=Dependency grid")
+    if page.is_checked("#hideEdges"):
+        page.click("#hideEdges")
+    page.click("button:has(svg.lucide-cog)")
+    page.wait_for_timeout(2_000)
+    page.keyboard.press("c")
 
 
 def main():
@@ -60,9 +75,9 @@ def main():
                     browser,
                     f"{page}/#{log.link('Annotator 1')}",
                     "page",
-                    (900, 620),
+                    (900, 540),
                     "#src",
-                    "དེ་རིང་གནམ་གཤིས་",
+                    "འཁྲུད་འཁོར་འདི་",
                 )
                 with log.writing() as writer:
                     batch = {

@@ -38,9 +38,12 @@ def _answer(number: int, task: dict[str, Any]) -> Answer:
     annotations = [own for own in task.get("annotations", ()) if not own.get("was_cancelled")]
     for annotation in sorted(annotations, key=lambda own: own.get("updated_at") or "")[-1:]:
         for result in annotation["result"]:
-            values[result["from_name"]] = result["value"].get("text") or result["value"].get(
-                "choices"
-            )
+            # The user's own configuration may give its controls any names.
+            value, is_note = result["value"], result["from_name"] == "note"
+            if "choices" in value:
+                values["verdict"] = value["choices"]
+            else:
+                values["note" if is_note else "translation"] = value["text"]
 
     def last(name: str) -> str:
         value = values.get(name) or ""

@@ -59,7 +59,9 @@ def read(path: Path) -> Iterator[Answer]:
             found = True
             for number, _, cells in rows:
                 row = dict(zip(header, cells, strict=False))
-                if row.get("id", "").strip().lower() != "id":
+                # A title has nothing in these columns, and is no answer.
+                answers = any(row.get(name) for name in ("source", "translation", "verdict"))
+                if answers and row.get("id", "").strip().lower() != "id":
                     yield Answer(f"row {number}", *(row.get(name, "") for name in _WIDTHS))
     if not found:
         raise InputError(f"{path} has no columns named id and translation. Keep the header row.")
