@@ -1,6 +1,6 @@
 """Make the screenshots in docs/images, from a real run on the example workspace.
 
-The Tibetan, Uyghur and Mongolian sentences are model-written. Run it with: python -m scripts.screenshots
+The sentences here are model-written. Run it with: python -m scripts.screenshots
 """
 
 import shutil

@@ -34,6 +34,9 @@ PICKED = pl.Schema(
 )
 
 _LONGEST = 500  # In characters of English. A longer text is no sentence, and is slow to translate.
+# Each sentence is priced as if it were longer by this share of the mean. Otherwise short ones win,
+# and a translator that learns from them writes too little.
+_OVERHEAD = 0.5
 _PER_MILLION = 1e6
 
 
@@ -109,12 +112,13 @@ def _take(
         return PICKED.to_frame()
     coverage, costs = Coverage(wanted, texts), _costs(texts)
     covers = name in COVERING
+    priced = costs + _OVERHEAD * costs.mean()
     scores = (
-        coverage.values() * _PER_MILLION / costs if covers else METHODS[name].score(texts, context)
+        coverage.values() * _PER_MILLION / priced if covers else METHODS[name].score(texts, context)
     )
 
     def current(row: int) -> float:
-        return float(coverage.value(row) * _PER_MILLION / costs[row] if covers else scores[row])
+        return float(coverage.value(row) * _PER_MILLION / priced[row] if covers else scores[row])
 
     def fits(row: int) -> bool:
         return bool(costs[row] <= budget)
