@@ -34,9 +34,6 @@ PICKED = pl.Schema(
 )
 
 _LONGEST = 500  # In characters of English. A longer text is no sentence, and is slow to translate.
-# Each sentence is priced as if it were longer by this share of the mean. Otherwise short ones win,
-# and a translator that learns from them writes too little.
-_OVERHEAD = 0.5
 _PER_MILLION = 1e6
 
 
@@ -79,13 +76,17 @@ def choose(context: Context, wanted: Wanted, choice: Choice, avoided: Texts) -> 
     for number, name in enumerate(choice.stages, 1):
         left = len(choice.stages) - number
         rows = pl.int_range(len(texts.texts), eager=True) if picked is None else picked["row"]
-        budget = choice.words * choice.shortlist**left
-        threshold = None if left else choice.threshold
+        budget, threshold = (
+            choice.words * choice.shortlist**left,
+            None if left else choice.threshold,
+        )
         if name == "phrases":
             holders = _take("ngram", texts, context, wanted, 5 * budget, None, Likeness(avoided))
             found = phrases(holders["text"], texts.lang)
-            rows = rows.gather(holders["row"].gather(found["row"]))
-            texts = Texts(found["text"], texts.lang)
+            rows, texts = (
+                rows.gather(holders["row"].gather(found["row"])),
+                Texts(found["text"], texts.lang),
+            )
         own = _take(name, texts, context, wanted, budget, threshold, Likeness(avoided))
         why = (
             pl.col("why")
@@ -112,13 +113,12 @@ def _take(
         return PICKED.to_frame()
     coverage, costs = Coverage(wanted, texts), _costs(texts)
     covers = name in COVERING
-    priced = costs + _OVERHEAD * costs.mean()
     scores = (
-        coverage.values() * _PER_MILLION / priced if covers else METHODS[name].score(texts, context)
+        coverage.gains() * _PER_MILLION / costs if covers else METHODS[name].score(texts, context)
     )
 
     def current(row: int) -> float:
-        return float(coverage.value(row) * _PER_MILLION / priced[row] if covers else scores[row])
+        return float(coverage.gain(row) * _PER_MILLION / costs[row] if covers else scores[row])
 
     def fits(row: int) -> bool:
         return bool(costs[row] <= budget)

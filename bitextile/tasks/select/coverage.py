@@ -13,32 +13,28 @@ from bitextile.tasks.select.ngrams import ORDERS, Texts
 # An n-gram that the pool has n times comes about n - 0.9 times in as much new text (Good 1953).
 _DISCOUNT = 0.9
 _POOL_SHARE = 0.1  # Beside a sample to aim at, the pool's own counts have this much of a say.
-# A translator learns more from a new word than from a new phrase, and not all of it at once. So a
-# word counts for more, and each time that it has been seen leaves this much of its value.
-_WORD_VALUE, _WORD_DECAY = 1.5, 0.5
 
 
 @dataclass(frozen=True)
 class Wanted:
-    """The frequent n-grams that training data lacks, and the words that it has seldom."""
+    """The frequent n-grams that training data lacks."""
 
     grams: list[pl.Series]
     """For each order."""
     weights: NDArray[np.float64]
-    """For all of them, in that sequence: each one's expected share of new n-grams, if it is unseen."""
-    values: NDArray[np.float64]
-    """What it is worth to see each once more."""
+    """For all of them, in that sequence: each one's expected share of the n-grams of new text."""
     covered: float
     """The share of the text's n-grams that training data has already."""
 
     @classmethod
     def of(cls, pool: Texts, seen: Texts, aim: Texts | None = None) -> Self:
-        grams, weights, values, covered = [], [], [], 0.0
+        grams, weights, covered = [], [], 0.0
         text = aim or pool
         total = max(
             sum(int((text.lengths.astype(np.int64) - n + 1).clip(0).sum()) for n in ORDERS), 1
         )
         for order in ORDERS:
+            known = seen.counts(order)["gram"].implode()
             counts = pool.counts(order, least=2).select("gram", weight=pl.col("count") - _DISCOUNT)
             if aim:
                 scale = _POOL_SHARE * aim.lengths.sum() / max(pool.lengths.sum(), 1)
@@ -49,48 +45,36 @@ class Wanted:
                     .sum()
                     .sort("gram")
                 )
-            counts = counts.join(
-                seen.counts(order), on="gram", how="left", maintain_order="left"
-            ).fill_null(0)
-            covered += float(counts.filter(pl.col("count") > 0)["weight"].sum())
-            value = (
-                _WORD_VALUE * _WORD_DECAY ** pl.col("count") if order == 1 else pl.col("count") == 0
-            )
-            own = counts.with_columns(value=pl.col("weight") * value).filter(pl.col("value") > 0)
-            grams.append(own["gram"])
-            weights.append((own["weight"] * (own["count"] == 0)).to_numpy() / total)
-            values.append(own["value"].to_numpy() / total)
-        return cls(grams, np.concatenate(weights), np.concatenate(values), covered / total)
+            unseen = counts.filter(~pl.col("gram").is_in(known))
+            covered += float(counts["weight"].sum()) - float(unseen["weight"].sum())
+            grams.append(unseen["gram"])
+            weights.append(unseen["weight"].to_numpy() / total)
+        return cls(grams, np.concatenate(weights), covered / total)
 
 
 class Coverage:
-    """The value of each of some texts, given those that have been taken."""
+    """The gain of each of some texts, given those that have been taken."""
 
     def __init__(self, wanted: Wanted, texts: Texts) -> None:
-        ends = np.cumsum([len(grams) for grams in wanted.grams])[:-1]
-        self._matrices = [texts.matrix(*own) for own in zip(wanted.grams, ORDERS, strict=True)]
-        self._weights, self._values = (
-            np.split(own.copy(), ends) for own in (wanted.weights, wanted.values)
-        )
+        self.weights = wanted.weights.copy()
+        starts = np.cumsum([0, *map(len, wanted.grams)])
+        self._orders = [
+            (texts.matrix(grams, order), self.weights[start : start + len(grams)])
+            for order, grams, start in zip(ORDERS, wanted.grams, starts, strict=False)
+        ]
 
-    def values(self) -> NDArray[np.float64]:
-        return np.sum([m @ own for m, own in zip(self._matrices, self._values, strict=True)], 0)
+    def gains(self) -> NDArray[np.float64]:
+        return np.sum([matrix @ weights for matrix, weights in self._orders], 0)
 
-    def value(self, row: int) -> float:
-        return sum(
-            own[_columns(m, row)].sum() for m, own in zip(self._matrices, self._values, strict=True)
-        )
+    def gain(self, row: int) -> float:
+        return sum(weights[_columns(matrix, row)].sum() for matrix, weights in self._orders)
 
     def take(self, row: int) -> tuple[float, int]:
-        """Cover a text's n-grams. Give the share of new text that this gains, and how many are new."""
-        gain, new = 0.0, 0
-        for order, matrix, weights, values in zip(
-            ORDERS, self._matrices, self._weights, self._values, strict=True
-        ):
-            own = _columns(matrix, row)
-            gain, new = gain + weights[own].sum(), new + int(np.count_nonzero(weights[own]))
-            weights[own] = 0
-            values[own] *= _WORD_DECAY * (order == 1)
+        """Cover a text's n-grams. Give what that gained, and how many of them were new."""
+        gain, new = self.gain(row), 0
+        for matrix, weights in self._orders:
+            new += int(np.count_nonzero(weights[_columns(matrix, row)]))
+            weights[_columns(matrix, row)] = 0
         return gain, new
 
 
