@@ -147,42 +147,28 @@ def speed(options):
 
 
 def constraints(options):
-    """The 5,000 Multi30k pairs of `backtranslate`, in four epochs of the view, against its baseline."""
-    langs = (language("en"), language("de"))
-    order = random.Random(options.seed).sample(range(29_000), 29_000)
-    data = {
-        s: frame(*(multi30k(options.data, s, c) for c in ("en", "de")))
-        for s in ("train", "dev", "test")
-    }
-    data["train"] = data["train"][order[:5_000]]
+    """A tiny model on four epochs of the view over Multi30k. It translates with and without terms."""
+    langs = language("en"), language("de")
 
     def viewed(split, epoch=0):
-        return (
-            VIEWS["constraints"]
-            .on_pairs(data[split], langs, Setting((0, epoch)))
-            .select(src="input", tgt="target")
-        )
+        rows = frame(*(multi30k(options.data, split, lang.code) for lang in langs))
+        made = VIEWS["constraints"].on_pairs(rows, langs, Setting((0, epoch)))
+        return made.select(src="input", tgt="target", plain=rows["src"])
 
     with TemporaryDirectory() as folder:
-        test = viewed("test")
-        model = Path(folder, "model")
-        train = pl.concat(viewed("train", n) for n in range(4))
-        bitextile.train(train, ("en", "de"), dev=viewed("dev").head(300), output=model, epochs=4)
-        for own, given in ((options.baseline, data["test"]), (model, test)):
-            scores = bitextile.evaluate(
-                bitextile.translate(own, given["src"])["text"], test["tgt"], "de", terms=test["src"]
-            )
-            print(
-                f"== {own.name}: terms {scores['Terms'].score:.1f}, BLEU {scores['BLEU'].score:.1f}",
-                flush=True,
-            )
+        test, model = viewed("test"), Path(folder, "model")
+        train, dev = pl.concat(viewed("train", n) for n in range(4)), viewed("dev").head(200)
+        bitextile.train(train, ("en", "de"), dev=dev, output=model, size="tiny", epochs=1)
+        for given in ("plain", "src"):
+            found = bitextile.translate(model, test[given])["text"]
+            scores = bitextile.evaluate(found, test["tgt"], "de", terms=test["src"])
+            print(f"== {given}: terms {scores['Terms'].score:.1f}, BLEU {scores['BLEU'].score:.1f}")
 
 
 def main():
     parser = arguments(__doc__)
     parser.add_argument("part", choices=("rates", "trips", "speed", "constraints"))
     parser.add_argument("--folder", type=Path, help="keep the workspace here")
-    parser.add_argument("--baseline", type=Path, help="for constraints: round 0's en-de model")
     options = parser.parse_args()
     globals()[options.part](options)
 

@@ -16,7 +16,7 @@ from bitextile.text.words import plain_words, words
 
 Floats = NDArray[np.float64]
 
-MOST_CELLS = 20_000_000
+MOST_CELLS = 8_000_000
 """The pairs of words that a model is fitted on, which bounds its memory."""
 LONGEST = 300
 """In words. A longer pair gets no links."""
