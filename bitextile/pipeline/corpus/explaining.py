@@ -16,10 +16,10 @@ from bitextile.schemas.tables import SCORES
 from bitextile.storage.version import Version
 from bitextile.tasks.rules import RuleOptions
 from bitextile.tasks.score.decide import THRESHOLDS
+from bitextile.tasks.split.members import BETWEEN_MARKS, SHORTEST_PART
 from bitextile.text.cleaning import clean
 from bitextile.text.keys import is_empty, key
 from bitextile.text.languages import language
-from bitextile.text.sentences import sentences
 
 _ID = re.compile(r"[0-9a-fA-F]{16}")
 MOST = 20
@@ -104,12 +104,13 @@ def explain(query: str, folder: str | Path = ".") -> Story:
 
 
 def _keys(text: str, version: Version) -> set[int]:
-    """The keys of a text and of its sentences, as each of the languages would read it."""
+    """The keys of a text and of its longer parts, as each of the languages would read it."""
 
     def readings() -> Iterator[pl.Series]:
         for lang in map(language, version.manifest.options["languages"]):
             yield (whole := clean(pl.Series("text", [text]), lang))
-            yield whole.to_frame().select(sentences(pl.col("text"), lang).explode())["text"]
+            parts = whole.str.extract_all(BETWEEN_MARKS).explode().to_frame()
+            yield parts.filter(lang.length(pl.col("text")) >= SHORTEST_PART)["text"]
 
     try:
         keys = pl.concat(readings()).unique().to_frame().select(key(pl.col("text")))

@@ -10,8 +10,8 @@ from bitextile.text.languages import Language, LanguagePair, Traits, language
 from bitextile.text.sentences import sentences
 
 # In characters of English. "Thank you." inside a longer text does not tie it to every other.
-_SHORTEST_PART = 20
-_BETWEEN_MARKS = r'(?:\d\.\d|[^.!?。！？؟۔।།᠃"“”«»「」『』])+'
+SHORTEST_PART = 20
+BETWEEN_MARKS = r'(?:\d\.\d|[^.!?。！？؟۔।།᠃"“”«»「」『』])+'
 
 
 def text_members(texts: pl.DataFrame, lang: Language) -> pl.DataFrame:
@@ -23,10 +23,10 @@ def text_members(texts: pl.DataFrame, lang: Language) -> pl.DataFrame:
 
     def parts(pieces: pl.Expr) -> pl.DataFrame:
         several = texts.select("row", pieces).filter(text.list.len() > 1).explode("text")
-        return several.filter(lang.length(text) >= _SHORTEST_PART).select("row", key=key(text))
+        return several.filter(lang.length(text) >= SHORTEST_PART).select("row", key=key(text))
 
     firm = pl.concat([texts.select("row", "key"), parts(sentences(text, lang))])
-    loose = parts(text.str.extract_all(_BETWEEN_MARKS))
+    loose = parts(text.str.extract_all(BETWEEN_MARKS))
     members = pl.concat([firm.with_columns(loose=False), loose.with_columns(loose=True)])
     return members.filter(~is_empty(pl.col("key")))
 
