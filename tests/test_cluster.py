@@ -11,8 +11,9 @@ import bitextile
 
 def test_two_ray_workers_publish_the_same_corpus_as_one_process(example):
     alone = json.loads((example / "corpus/v0001/manifest.json").read_text())
-    for folder in ("corpus", "cache"):
-        shutil.rmtree(example / folder)
+    for folder in (example / "corpus", *(example / "cache").glob("*/")):
+        if folder.name != "scores":
+            shutil.rmtree(folder)
     file = example / "bitextile.toml"
     file.write_text(f'runner = "ray"\n{file.read_text()}')
     command = [sys.executable, "-m", "bitextile", "refresh", "-C", example]

@@ -110,7 +110,7 @@ def test_new_text_is_searched_alone_and_gives_the_pairs_of_a_run_from_nothing(ex
     assert searched == [5, 5, 5]
     assert set(absent[:5]) & set(published(example)["src"])
     shutil.rmtree(example / "corpus/v0002")
-    for step in (example / "cache").iterdir():
+    for step in (example / "cache").glob("*/"):
         if step.name not in ("vectors", "scores"):
             shutil.rmtree(step)
     configure(example, "[search]", "memory_gb = 0.0002")

@@ -69,7 +69,7 @@ def test_a_removed_pair_names_the_versions_that_hold_it_even_with_no_cache(plain
 
 def test_diff_tells_an_input_from_an_option(plain, cli):
     write(plain / "memory/b.tsv", *pair_lines(82), "今天没有下雨。\tIt did not rain today.")
-    configure(plain, "[rules]", "max_length = 85", "[gates]", "max_shrink = 1")
+    configure(plain, "[rules]", "max_length = 62", "[gates]", "max_shrink = 1")
     bitextile.refresh(plain)
     long = published(plain, "rejected/*/*")["id"]
     found = json.loads(cli("diff", "v0001", "v0002", "--json", "-o", "changed.jsonl")[1])
@@ -81,10 +81,10 @@ def test_diff_tells_an_input_from_an_option(plain, cli):
     ]
     assert (found["inputs"], found["options"]) == (
         {"memory/b.tsv": "changed"},
-        {"rules.max_length": [2000, 85]},
+        {"rules.max_length": [2000, 62]},
     )
     assert set(pl.read_ndjson(plain / "changed.jsonl").filter(cause="option")["id"]) == set(long)
-    assert "Option rules.max_length went from 2000 to 85." in cli("diff", "1")[1]
+    assert "Option rules.max_length went from 2000 to 62." in cli("diff", "1")[1]
 
 
 def test_diff_blames_a_new_calibration_on_the_model(example):

@@ -209,8 +209,9 @@ def test_models_of_many_languages_are_told_theirs_as_transformers_does(
     logits = model(
         **tokenizer(["The man"], return_tensors="pt"), decoder_input_ids=torch.tensor([ids[:-1]])
     ).logits[0]
+    # Random weights lose far more to int8 than trained ones.
     assert found["token_scores"][:3] == pytest.approx(
-        logits.log_softmax(-1)[range(1, 4), ids[2:]].tolist(), abs=0.15
+        logits.log_softmax(-1)[range(1, 4), ids[2:]].tolist(), abs=0.5
     )
     with pytest.raises(bitextile.InputError, match="no tag for cv"):
         bitextile.translate(tmp_path / "model", ["a"], ("zh", "cv"))

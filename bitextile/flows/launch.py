@@ -47,14 +47,14 @@ def select(folder: str | Path = ".", **options: object) -> list[int]:
 def _by_hand(folder: str | Path, *, pairs: bool = True) -> Iterator[str]:
     workspace = Workspace(folder)
     root = workspace.root.resolve()
+    served = server.served(root)
+    # Prefect's settings may name a server too, but reading them takes as long as starting one.
+    alone = not (served or "PREFECT_API_URL" in os.environ or "prefect" in sys.modules)
+    if alone:  # Where nobody would see the run fail, a mistake need not wait for it.
+        workspace.check(pairs=pairs)
     note(f"Working in {root}")
     with exclusive(root), ExitStack() as stack:
-        served, child = server.served(root), None
-        # Prefect's settings may name a server too, but reading them takes as long as starting one.
-        if not (served or "PREFECT_API_URL" in os.environ or "prefect" in sys.modules):
-            # Where nobody would see the run fail, a mistake need not wait for it.
-            workspace.check(pairs=pairs)
-            child = stack.enter_context(server.embedded(root))
+        child = stack.enter_context(server.embedded(root)) if alone else None
         from bitextile.flows import connection
 
         if lasting := served or connection.configured():
@@ -63,6 +63,7 @@ def _by_hand(folder: str | Path, *, pairs: bool = True) -> Iterator[str]:
             stack.enter_context(crashes.watched(root, os.environ | lasting.environment))
             stack.enter_context(connection.using(lasting))
         else:
+            workspace.check(pairs=pairs)
             note("Starting an embedded Prefect server")
             child = child or stack.enter_context(server.embedded(root))
             stack.enter_context(connection.using(child.ready(), embedded=True))

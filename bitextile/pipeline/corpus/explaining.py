@@ -67,8 +67,16 @@ def explain(query: str, folder: str | Path = ".") -> Story:
     versions = [workspace.versions.open(name) for name in reversed(workspace.versions.names())]
     if not versions:
         workspace.versions.resolve()
+    if by_id := _ID.fullmatch(query.strip()):
+        return _story(workspace, versions, query, {int(by_id[0], 16)})
+    whole = _story(workspace, versions, query, _keys(query, versions[0]))
+    if whole.pairs or whole.sentences or whole.holdouts:
+        return whole
+    return _story(workspace, versions, query, _keys(query, versions[0], parts=True))
+
+
+def _story(workspace: Workspace, versions: list[Version], query: str, keys: set[int]) -> Story:
     by_id = _ID.fullmatch(query.strip())
-    keys = {int(by_id[0], 16)} if by_id else _keys(query, versions[0])
     found: dict[str, list[dict[str, Any]]] = {}
     pairs: dict[tuple[str, str], Pair] = {}
     first_seen: dict[str, str] = {}
@@ -77,8 +85,10 @@ def explain(query: str, folder: str | Path = ".") -> Story:
     for version in versions:
         parts = version.parts(*finding.SEARCHED)
         new = [part for part in parts if part.sha256 not in found]
+        room = 2 * MOST  # Each row costs a read, and a common phrase may be in every file.
         for part, index in zip(new, finding.indexes(workspace.cache, version, new), strict=True):
-            found[part.sha256] = finding.rows_with(part, index, keys, MOST).to_dicts()
+            found[part.sha256] = finding.rows_with(part, index, keys, room).to_dicts()
+            room -= len(found[part.sha256])
         for part in parts:
             for row in found[part.sha256]:
                 if "id" not in row:
@@ -103,14 +113,15 @@ def explain(query: str, folder: str | Path = ".") -> Story:
     )
 
 
-def _keys(text: str, version: Version) -> set[int]:
-    """The keys of a text and of its longer parts, as each of the languages would read it."""
+def _keys(text: str, version: Version, *, parts: bool = False) -> set[int]:
+    """The keys of a text, and perhaps of its longer parts, as each of the languages would read it."""
 
     def readings() -> Iterator[pl.Series]:
         for lang in map(language, version.manifest.options["languages"]):
             yield (whole := clean(pl.Series("text", [text]), lang))
-            parts = whole.str.extract_all(BETWEEN_MARKS).explode().to_frame()
-            yield parts.filter(lang.length(pl.col("text")) >= SHORTEST_PART)["text"]
+            if parts:
+                pieces = whole.str.extract_all(BETWEEN_MARKS).explode().to_frame()
+                yield pieces.filter(lang.length(pl.col("text")) >= SHORTEST_PART)["text"]
 
     try:
         keys = pl.concat(readings()).unique().to_frame().select(key(pl.col("text")))
