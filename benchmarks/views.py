@@ -9,8 +9,8 @@ import polars as pl
 import bitextile
 from benchmarks.data import NTREX, arguments, cleaned_ntrex, multi30k
 from benchmarks.timing import BITEXTILE, timed
-from bitextile.pipeline.export.learning import induced
 from bitextile.tasks import subwords
+from bitextile.tasks.lexicon.induced import induced
 from bitextile.tasks.views.registry import VIEWS
 from bitextile.tasks.views.texts import TEXT_VIEWS, Learned, changed
 from bitextile.tasks.views.view import Setting

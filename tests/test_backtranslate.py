@@ -10,6 +10,7 @@ from support import configure, published, write
 from toy import DEV, TEST, TRAIN
 
 import bitextile
+from bitextile.pipeline.scoring import Scorer
 from bitextile.pipeline.translation import training
 
 REAL, ENGLISH, GERMAN = TRAIN[:150], TRAIN[150:450]["src"], TRAIN[450:750]["tgt"]
@@ -39,7 +40,7 @@ def looped(server, tmp_path_factory):
     folder, trained, train = workspace(tmp_path_factory.mktemp("loop")), [], training.train
 
     def stopping(*arguments):
-        trained.append(f"{arguments[3].parent.name} {arguments[3].name}")
+        trained.append(f"{arguments[2].parent.name} {arguments[2].name}")
         if len(trained) == 4:
             raise OSError("stopped")
         return train(*arguments)
@@ -186,3 +187,27 @@ def test_a_round_trip_rejects_what_does_not_come_back(copy):
 def test_a_workspace_with_no_free_text_says_so(plain, cli):
     status, _, errors = cli("backtranslate")
     assert (status, "it has no text to translate" in errors) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("pretrain", "backtranslator"), [("multilingual", "mask-predict"), ("cemat", "qe-reward")]
+)
+def test_the_loop_starts_from_one_pretrained_model_and_translates_with_a_refined_one(
+    server, tmp_path, monkeypatch, pretrain, backtranslator
+):
+    folder = workspace(tmp_path)
+    quick = CONFIG.replace("max_rounds = 2", "max_rounds = 1\nmax_ratio = 0.1")
+    write(folder / "bitextile.toml", quick.replace("epochs = 4", "steps = 2, bleu_share = 1"))
+    write(folder / "dev.tsv", *map("\t".join, DEV[:3].rows()))
+    configure(folder, f'pretrain = "{pretrain}"', f'backtranslator = "{backtranslator}"')
+    if backtranslator == "qe-reward":
+        with pytest.raises(bitextile.InputError, match="does not know en-de"):
+            bitextile.backtranslate(folder)
+        monkeypatch.setattr(Scorer, "judge", lambda *given: None)
+    bitextile.backtranslate(folder)
+    (parent,) = (folder / "rounds/pretrained").iterdir()
+    for model in (loop := folder / "rounds/0001-en-de").glob("round-0/*"):
+        assert (model / "vocab.json").read_bytes() == (parent / "vocab.json").read_bytes()
+    (name,) = pl.read_parquet(loop / "round-1/en-de.parquet")["model"].unique()
+    assert name == f"rounds/0001-en-de/round-0/de-en.{backtranslator}"
+    assert json.loads((folder / name / "training.json").read_text())["objective"] == backtranslator

@@ -15,6 +15,7 @@ from bitextile.models.translate.pieces import Pieces
 from bitextile.tasks import subwords
 from bitextile.training import initial, translation
 from bitextile.training.muon import orthogonal
+from bitextile.training.objectives.cross_entropy import Objective
 from bitextile.training.presets import TrainingOptions
 
 LANGS = ("en", "de")
@@ -80,7 +81,7 @@ def test_a_stopped_training_resumes_to_the_same_weights(tmp_path, monkeypatch):
         )
         return (tmp_path / name / "model.safetensors").read_bytes()
 
-    whole, looks, dev_loss = train("whole"), [], translation.dev_loss
+    whole, looks, dev_loss = train("whole"), [], Objective.dev_loss
 
     def interrupted(*arguments):
         looks.append(1)
@@ -88,7 +89,7 @@ def test_a_stopped_training_resumes_to_the_same_weights(tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return dev_loss(*arguments)
 
-    monkeypatch.setattr(translation, "dev_loss", interrupted)
+    monkeypatch.setattr(Objective, "dev_loss", interrupted)
     with pytest.raises(KeyboardInterrupt):
         train("stopped")
     assert train("stopped") == whole
@@ -127,7 +128,7 @@ def test_word_vectors_put_words_of_one_context_together(monkeypatch):
     monkeypatch.setattr("bitextile.models.word_vectors.SEEN_TOKENS", 200_000)
     texts = [TRAIN["src"], TRAIN["tgt"]]
     pieces = Pieces.joint(subwords.learn(texts, 400).model, LANGS)
-    network = initial.fresh(TrainingOptions().preset(1), pieces, 0)
+    network = initial.fresh(Network, TrainingOptions().preset(1), pieces, 0)
     initial.start_from_word_vectors(network, pieces, texts)
     sees, buys, kauft = (
         network.shared.weight.data[pieces.ids[f"▁{word}"]] for word in ("sees", "buys", "kauft")

@@ -39,7 +39,7 @@ Columns = Annotated[
 TextFile = Annotated[Path, Argument(metavar="FILE", help="A sentence on each line.")]
 Calibration = Annotated[Path | None, Option(metavar="FILE", help="A file from calibrate.")]
 Estimator = Annotated[
-    str | None, Option(metavar="MODEL", help="A regression model's hub name or folder, for qe.")
+    str | None, Option(metavar="MODEL", help="For qe: a model from train-qe, or a hub name.")
 ]
 
 
@@ -61,6 +61,10 @@ def _over(options: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
         elif value is not None:
             options[name] = value
     return options
+
+
+def given(**flags: Any) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
 
 
 def pair_files(files: list[Path]) -> Path | tuple[Path, Path]:

@@ -1,7 +1,7 @@
 """Commands that measure pairs, and that fit the measures to people's judgements."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
@@ -12,13 +12,16 @@ from bitextile.cli.arguments import (
     Encoder,
     Encoding,
     Estimator,
+    Folder,
     Langs,
     Output,
     PairFiles,
+    given,
     job_with,
     pair_files,
 )
 from bitextile.cli.printing import counted, lines, table
+from bitextile.errors import InputError
 from bitextile.progress import note
 
 if TYPE_CHECKING:
@@ -124,20 +127,34 @@ def calibrate(
 
 
 def train_qe(
-    ratings: Rated,
     langs: Langs,
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="A new folder.")],
+    ratings: Annotated[
+        Path | None,
+        Argument(
+            metavar="[FILE]", help="Rated translations. Without it, the workspace's post-edits."
+        ),
+    ] = None,
+    folder: Folder = Path(),
     dev: Annotated[Path | None, Option(metavar="FILE", help="Ratings to report on.")] = None,
     label: Label = None,
     post_edits: PostEdits = False,
-    architecture: Annotated[str, Option(metavar="NAME", help="Or siamese.")] = "mono",
+    architecture: Annotated[
+        Literal["mono", "siamese", "expert"], Option(help="TransQuest's two, or Bilingual Expert.")
+    ] = "mono",
+    bitext: Annotated[
+        list[Path] | None,
+        Option(metavar="PAIRS", help="For expert, the pairs that its predictor learns from."),
+    ] = None,
     encoder: Annotated[
-        str, Option(metavar="MODEL", help="A hub name or a folder.")
-    ] = "FacebookAI/xlm-roberta-base",
-    epochs: int = 3,
-    batch_size: int = 16,
-    learning_rate: float = 2e-5,
-    freeze: Annotated[int, Option(metavar="N", help="Leave the lowest N layers as they are.")] = 0,
+        str | None, Option(metavar="MODEL", help="A hub name or a folder, in place of XLM-R.")
+    ] = None,
+    epochs: int | None = None,
+    batch_size: int | None = None,
+    learning_rate: float | None = None,
+    freeze: Annotated[
+        int | None, Option(metavar="N", help="Leave the lowest N layers as they are.")
+    ] = None,
     seed: int = 0,
     mix: Annotated[
         tuple[Path, str, str] | None,
@@ -153,21 +170,32 @@ def train_qe(
     columns: Columns = None,
     encoding: Encoding = None,
 ) -> None:
-    """Train a TransQuest quality estimator on ratings or post-edits."""
-    from bitextile.pipeline.files import judging
+    """Train a quality estimator on ratings or post-edits."""
+    from bitextile.pipeline.files import judging, training
+    from bitextile.pipeline.workspace import Workspace
 
-    with job_with(
-        None, encoding=encoding, columns=columns, scoring={"estimator": str(output)}
-    ) as job:
-        rated = judging.rated(job, ratings, langs, label, post_edits)
+    expert = architecture == "expert"
+    loop = given(epochs=epochs, batch_size=batch_size, learning_rate=learning_rate, seed=seed)
+    remedies = {"augment": augment, "adversarial": adversarial, "focal": focal}
+    own = given(encoder=encoder, freeze=freeze) | {name: on for name, on in remedies.items() if on}
+    for name in [*own, *given(mix=mix)] if expert else given(bitext=bitext):
+        raise InputError(f"--{name} is not for the architecture {architecture}. Leave it out.")
+    if expert and ratings and not bitext:
+        raise InputError("Bilingual Expert first learns from pairs. Name them with --bitext.")
+    scoring = {"estimator": str(output)}
+    with job_with(None, encoding=encoding, columns=columns, scoring=scoring) as job:
+        if ratings:
+            rated = judging.rated(job, ratings, langs, label, post_edits)
+        else:
+            rated, pairs = judging.annotated(Workspace(folder), langs)
+        if bitext:
+            pairs = training.usable(job, pair_files(bitext), job.pair(langs), "training")
         mixed = judging.rated(job, mix[0], mix[1:], label, post_edits) if mix else None
         held = judging.rated(job, dev, langs, label, post_edits) if dev else None
-        judging.train_qe(
-            job, rated, mixed, output,
-            architecture=architecture, encoder=encoder, epochs=epochs, batch_size=batch_size,
-            learning_rate=learning_rate, freeze=freeze, seed=seed,
-            augment=augment, adversarial=adversarial, focal=focal,
-        )  # fmt: skip
+        if expert:
+            judging.train_expert(job, rated, pairs, langs, output, **loop)
+        else:
+            judging.train_qe(job, rated, mixed, output, architecture=architecture, **loop, **own)
         note(f"Wrote {output}. Use it with --estimator, or as `estimator` under [scoring].")
         if held is not None:
             _report(judging.evaluate_qe(job, held, langs))

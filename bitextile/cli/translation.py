@@ -10,11 +10,13 @@ from typer import Argument, Option
 from bitextile.cli.arguments import (
     Columns,
     Encoding,
+    Estimator,
     Json,
     Lang,
     Langs,
     PairFiles,
     TextFile,
+    given,
     job_with,
     pair_files,
 )
@@ -33,7 +35,30 @@ def train(
         ),
     ],
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="A new folder.")],
-    init: Annotated[str | None, Option(metavar="MODEL", help="A parent to start from.")] = None,
+    init: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="A parent, or a model such as XLM-R, to start from."),
+    ] = None,
+    objective: Annotated[
+        str,
+        Option(
+            metavar="O",
+            help="Or mask-predict, qe-reward, mbart, deltalm, reconstruct, mrasp or cemat.",
+        ),
+    ] = "cross-entropy",
+    teacher: Annotated[
+        str | None, Option(metavar="MODEL", help="Learn this model's translations of the sources.")
+    ] = None,
+    estimator: Estimator = None,
+    text: Annotated[
+        list[str] | None, Option(metavar="L=FILE", help="Monolingual text to pre-train on.")
+    ] = None,
+    mix: Annotated[
+        list[str] | None, Option(metavar="L1-L2=FILE", help="A further direction's pairs.")
+    ] = None,
+    temperature: Annotated[
+        float | None, Option(metavar="T", help="Of the mixture of languages. By default 5.")
+    ] = None,
     word_vectors: Annotated[
         list[Path] | None,
         Option(metavar="FILE", help="Monolingual text to learn the first embeddings from."),
@@ -44,28 +69,50 @@ def train(
     epochs: Annotated[
         int, Option(metavar="N", help="The most, if the dev loss keeps falling.")
     ] = 200,
+    steps: Annotated[int | None, Option(metavar="N", help="The most batches.")] = None,
     average: Annotated[int, Option(metavar="N", help="Checkpoints to average.")] = 5,
     seed: int = 0,
     columns: Columns = None,
     encoding: Encoding = None,
 ) -> None:
     """Train a translator from L1 to L2. Run it again to resume."""
-    from bitextile.pipeline.files import translating
+    from bitextile.pipeline.config import validated
+    from bitextile.pipeline.files import training
+    from bitextile.training.presets import TrainingOptions
 
-    options = {"size": size, "epochs": epochs, "average": average, "seed": seed}
-    with job_with(None, encoding=encoding, columns=columns) as job:
-        trained = translating.train(
-            job,
-            pair_files(pairs),
-            pair_files(dev),
-            langs,
-            output,
-            init,
-            word_vectors or (),
-            options,
+    flags = {"size": size, "epochs": epochs, "steps": steps, "average": average, "seed": seed}
+    options = validated(TrainingOptions, flags | given(temperature=temperature), "options")
+    mixed = {_direction(name): file for name, file in _named(mix, "zh-bo=pairs.tsv").items()}
+    texts = _named(text, "bo=news.txt")
+    request = training.Request(objective, init, teacher, word_vectors or (), texts, mixed)
+    with job_with(
+        None, encoding=encoding, columns=columns, scoring={"estimator": estimator}
+    ) as job:
+        trained = training.train(
+            job, pair_files(pairs), pair_files(dev), langs, output, request, options
         )
-    use = f"bitextile translate {shlex.quote(str(output))} FILE"
+    model = shlex.quote(str(output))
+    use = f"bitextile translate {model} FILE" + " --langs L1 L2" * bool(mix)
+    use = f"bitextile train --init {model}" if trained.pretrained else use
     note(f"Wrote {output}, with a dev loss of {min(trained.dev_losses):.3f}. Use it with: {use}")
+
+
+def _named(values: list[str] | None, example: str) -> dict[str, Path]:
+    found: dict[str, Path] = {}
+    for name, _, file in (value.partition("=") for value in values or ()):
+        if not file:
+            raise InputError(f"{name} needs its language and its file, as in {example}.")
+        if found.setdefault(name, Path(file)) != Path(file):
+            raise InputError(f"{name} is named twice. Put its text in one file.")
+    return found
+
+
+def _direction(name: str) -> tuple[str, str]:
+    from bitextile.text.languages import readings
+
+    if not (found := readings(name)):
+        raise InputError(f"{name} is not a direction, such as zh-bo.")
+    return found[0]
 
 
 def translate(
@@ -78,6 +125,8 @@ def translate(
         bool, Option("--command", help="MODEL is a command that reads and writes lines.")
     ] = False,
     beam: int = 4,
+    iterations: Annotated[int, Option(metavar="N", help="For a Mask-Predict model.")] = 4,
+    lengths: Annotated[int, Option(metavar="N", help="The lengths that it tries.")] = 3,
     sample: Annotated[bool, Option("--sample", help="Draw from the ten likeliest tokens.")] = False,
     seed: int = 0,
     n_best: Annotated[
@@ -91,9 +140,8 @@ def translate(
     from bitextile.pipeline.files import translating
 
     listed = {} if n_best is None else {"n_best": n_best, "token_scores": True}
-    decoding = validated(
-        Decoding, {"beam": beam, "sample": sample, "seed": seed, **listed}, "options"
-    )
+    flags = given(beam=beam, iterations=iterations, lengths=lengths, sample=sample, seed=seed)
+    decoding = validated(Decoding, flags | listed, "options")
     try:
         named = shlex.split(model) if command else model
     except ValueError as error:

@@ -1,13 +1,16 @@
-"""Quality estimators that a user names: any regression model, or a Siamese one from `train-qe`."""
+"""Quality estimators that a user names: any regression model, or one from `train-qe`."""
 
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bitextile.models.hub import locate
+from bitextile.models import hub
+
+EXPERT = "bilingual-expert"
 
 
 class Estimator(Protocol):
@@ -15,8 +18,26 @@ class Estimator(Protocol):
         """A rating for each source and translation. Higher is better."""
 
 
+def languages(name: str) -> tuple[str, str] | None:
+    """The tags of the one direction that a Bilingual Expert knows. Other estimators have none."""
+    if hub.kind(name) != EXPERT:
+        return None
+    config = hub.settings_in(Path(name, "tokenizer_config.json"))
+    return config["source_lang"], config["target_lang"]
+
+
+def revision(name: str) -> str:
+    return (
+        hub.revision(name, Path(name), hub.FILES) if languages(name) else hub.locate(name).revision
+    )
+
+
 @cache
 def load(name: str) -> Estimator:
+    if languages(name):
+        from bitextile.models.expert import Expert
+
+        return Expert.open(Path(name))
     from bitextile.models.transquest import TransQuest
 
-    return TransQuest.open(locate(name).folder)
+    return TransQuest.open(hub.locate(name).folder)

@@ -50,6 +50,11 @@ def settings_in(file: Path) -> Any:
     return json.loads(file.read_text("utf-8")) if file.exists() else {}
 
 
+def kind(name: str) -> str:
+    """The `model_type` of a model in a folder."""
+    return str(settings_in(Path(name, "config.json")).get("model_type"))
+
+
 def user_cache(kind: str) -> Path:
     """Where files that are made from a model, or fetched for one, are kept between runs."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "bitextile", kind)

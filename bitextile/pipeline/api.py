@@ -1,6 +1,6 @@
 """The Python API on files and frames. Other keyword options are those of bitextile.toml."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from bitextile.models.translate import Decoding
-from bitextile.pipeline.config import validated
+from bitextile.pipeline.config import Model, validated
 from bitextile.pipeline.files import aligning, judging, lexicons, picking
 from bitextile.pipeline.files import pairs as on_pairs
 from bitextile.pipeline.files import texts as on_texts
@@ -104,16 +104,24 @@ def train(
     dev: Pairs,
     output: str | Path,
     init: str | Path | None = None,
+    objective: str = "cross-entropy",
+    teacher: str | Path | None = None,
     word_vectors: Sequence[Texts] = (),
+    text: Mapping[str, Texts] = {},
+    mix: Mapping[tuple[str, str], Pairs] = {},
     **options: Any,
 ) -> "Trained":
-    """Train a translator into a new folder. The options are those of [backtranslate.training]."""
-    from bitextile.pipeline.files import translating
+    """Train a translator into a new folder. The options are those of [backtranslate.training].
 
-    own = {name: options.pop(name) for name in options.keys() & TrainingOptions.model_fields}
+    `text` is for pre-training, by language. `mix` has further directions' pairs, by their languages.
+    """
+    from bitextile.pipeline.files import training
+
+    chosen = _taken(TrainingOptions, options)
+    parent, guide = (str(model) if model else None for model in (init, teacher))
+    request = training.Request(objective, parent, guide, word_vectors, text, mix)
     with job(options) as work:
-        parent = str(init) if init else None
-        return translating.train(work, pairs, dev, langs, Path(output), parent, word_vectors, own)
+        return training.train(work, pairs, dev, langs, Path(output), request, chosen)
 
 
 def translate(
@@ -128,9 +136,8 @@ def translate(
     """
     from bitextile.pipeline.files import translating
 
-    own = {name: options.pop(name) for name in options.keys() & Decoding.model_fields}
     named = str(model) if isinstance(model, Path) else model
-    decoding = validated(Decoding, own, "options")
+    decoding = _taken(Decoding, options)
     with job(options) as work:
         found = chain.from_iterable(translating.translate(work, named, texts, langs, decoding))
         rows = [
@@ -170,8 +177,7 @@ def pick(
     **options: Any,
 ) -> pl.DataFrame:
     """The sentences that are most worth translating: `text`, `source`, `words`, `score` and `why`."""
-    own = {name: options.pop(name) for name in options.keys() & Choice.model_fields}
-    choice = validated(Choice, own | {"words": words}, "options")
+    choice = _taken(Choice, options, words=words)
     with job(options) as work:
         return picking.pick(
             work, pool, lang, choice, seen, holdouts, sample, list(map(str, models)), into
@@ -206,3 +212,9 @@ def versions(folder: str | Path = ".") -> list[Manifest]:
     """The manifests of a workspace's versions, oldest first."""
     stored = Workspace(folder).versions
     return [stored.open(name).manifest for name in stored.names()]
+
+
+def _taken(model: type[Model], options: dict[str, Any], **others: Any) -> Model:
+    """Those of some options that are a model's, which leave them."""
+    own = {name: options.pop(name) for name in options.keys() & model.model_fields}
+    return validated(model, own | others, "options")

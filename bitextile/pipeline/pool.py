@@ -37,6 +37,9 @@ class Pool:
         found = Direction(self.version, langs).pairs(split) if self.version else ()
         return pl.concat([PAIRS.to_frame(), *found])
 
+    def training(self, langs: LanguagePair) -> pl.DataFrame:
+        return self.without_held(self.pairs(langs, "train")["src", "tgt"], langs)
+
     def without_held(self, pairs: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
         sides = zip(("src", "tgt"), langs, strict=True)
         return pairs.filter(*(~holding(pairs[side], lang, self.held) for side, lang in sides))

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from bitextile.models import encoder
+from bitextile.models import encoder, estimator
 from bitextile.models.encoder import LABSE
-from bitextile.models.hub import locate
 from bitextile.pipeline.annotation import human
 from bitextile.pipeline.scoring import readable
 from bitextile.pipeline.vectors import Vectors
@@ -42,7 +41,7 @@ def fingerprint(workspace: Workspace) -> str:
             [checksum(file) for file in workspace.synthetic.values()],
             list(workspace.annotated.values()),
             scorer.calibration,
-            scorer.estimator and locate(scorer.estimator).revision,
+            list(map(estimator.revision, scorer.estimators.values())),
         ]
     )
 
@@ -72,6 +71,7 @@ def models(workspace: Workspace) -> dict[str, Model]:
         used["qe"] = Model(
             name="default", revision=digest(qe.head()), validated=qe.head().validated
         )
-        if options.estimator and scorer.estimator:
-            used["qe"] = Model(name=options.estimator, revision=locate(scorer.estimator).revision)
+    for way, name in options.estimators.items():
+        revision = estimator.revision(scorer.estimators[way])
+        used[f"qe for {way}" if way else "qe"] = Model(name=name, revision=revision)
     return used

@@ -1,9 +1,10 @@
 """Scores for pairs through the cache, so that a new threshold or calibration needs no encoder."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 from pydantic import ValidationError
@@ -11,16 +12,27 @@ from pydantic import ValidationError
 from bitextile.errors import InputError
 from bitextile.models import estimator
 from bitextile.models.encoder import Tokens
-from bitextile.models.hub import locate
 from bitextile.pipeline.vectors import Vectors
 from bitextile.progress import Advance, note, unseen
 from bitextile.storage.rows import RowStore
 from bitextile.tasks.align.links import LONGEST
 from bitextile.tasks.score import features, qe, quality
 from bitextile.text.hashing import hashed
-from bitextile.text.languages import LanguagePair, pair_name
+from bitextile.text.languages import LanguagePair, for_direction, pair_name
 
 _CHUNK = 1_024  # Pairs whose token states are in memory at once.
+
+
+class Named(NamedTuple):
+    """An estimator, as it serves one direction."""
+
+    model: str
+    turned: bool
+    """Whether it was made for the other direction, and so reads `tgt` as the source."""
+
+    @property
+    def key(self) -> object:
+        return estimator.revision(self.model), self.turned
 
 
 @dataclass(frozen=True)
@@ -28,7 +40,7 @@ class Scorer:
     vectors: Vectors
     """LaBSE's, which the shipped models were fitted on."""
     calibration_file: Path | None = None
-    estimator: str | None = None
+    estimators: Mapping[str, str] = field(default_factory=dict)
     fitted: quality.Calibration | None = None
     """From annotators' verdicts, where no file is named."""
 
@@ -43,11 +55,23 @@ class Scorer:
                 f"{self.calibration_file} is no calibration. Make one with: bitextile calibrate"
             ) from None
 
+    def named(self, langs: LanguagePair) -> Named | None:
+        own = for_direction(self.estimators, langs) or self.estimators.get("")
+        if not (model := own or for_direction(self.estimators, langs[::-1])):
+            return None
+        known, tags = estimator.languages(model), (langs[0].tag, langs[1].tag)
+        if known and set(known) != set(tags):
+            raise InputError(
+                f"{model} rates only {'-'.join(known)}, and not {pair_name(langs)}. Under [scoring], "
+                f'name it for that alone: estimator = {{ {"-".join(known)} = "FOLDER" }}'
+            )
+        return Named(model, known != tags if known else not own)
+
     def key(self, langs: LanguagePair) -> object:
         """All that a language pair's scores depend on."""
+        named = (own := self.named(langs)) and own.key
         if not readable(langs):
-            return None
-        named = self.estimator and locate(self.estimator).revision
+            return named
         return self._measuring(langs), quality.network(), self.calibration, named
 
     def rates(self, langs: LanguagePair) -> bool:
@@ -59,10 +83,12 @@ class Scorer:
     ) -> pl.DataFrame:
         """Pairs with those scores of the `wanted` ones that hold for their languages."""
         pairs = self.ranked(pairs, wanted, langs, advance)
-        if self.rates(langs):
-            return pairs
-        unfounded = ["quality"] if self.estimator else ["quality", "qe"]
-        return pairs.with_columns(**dict.fromkeys(unfounded, pl.lit(None, pl.Float32)))
+        if not self.rates(langs):
+            pairs = pairs.with_columns(**dict.fromkeys(["quality", "qe"], pl.lit(None, pl.Float32)))
+        if self.named(langs):
+            rows = pairs.select(pl.when(wanted).then(pl.col("src", "tgt")))
+            pairs = pairs.with_columns(qe=self.estimates(rows, langs))
+        return pairs
 
     def ranked(
         self, pairs: pl.DataFrame, wanted: pl.Expr, langs: LanguagePair, advance: Advance
@@ -78,7 +104,7 @@ class Scorer:
             rows["similarity"].fill_null(measures["similarity"]),
             "coverage",
             quality=quality.quality(measures, self.calibration).astype("float32"),
-            qe=self.estimates(rows, langs) if self.estimator else "qe",
+            qe="qe",
         )
         return pairs.with_row_index("row").update(scores, on="row").drop("row")
 
@@ -109,20 +135,35 @@ class Scorer:
     def estimates(
         self, pairs: pl.DataFrame, langs: LanguagePair, advance: Advance = unseen
     ) -> pl.Series:
-        """Each pair's `qe`, from the named estimator if there is one."""
-        if not (name := self.estimator):
-            return self.measures(pairs, langs, advance)["qe"]
+        """Each measurable pair's `qe`, from the named estimator if there is one."""
+        named, rows = self.named(langs), pairs.with_row_index("row").filter(MEASURABLE)
+        found = pl.repeat(None, len(pairs), dtype=pl.Float32, eager=True).alias("qe")
+        if rows.is_empty():
+            return found
+        if not named:
+            return found.scatter(rows["row"], self.measures(rows, langs, advance)["qe"])
 
         def compute(chunk: pl.DataFrame, advance: Advance) -> pl.DataFrame:
-            ratings = estimator.load(name).estimate(chunk["src", "tgt"].rows())
+            sides = ["tgt", "src"] if named.turned else ["src", "tgt"]
+            ratings = estimator.load(named.model).estimate(chunk[sides].rows())
             advance(2 * len(chunk))
             return pl.DataFrame({"qe": ratings})
 
-        return _through(self._store(locate(name).revision), pairs, compute, advance)["qe"]
+        own = _through(self._store(named.key), rows, compute, advance)
+        return found.scatter(rows["row"], own["qe"])
+
+    def judge(self, langs: LanguagePair) -> Callable[[pl.DataFrame], pl.Series]:
+        """`estimates` for a direction, where they mean something."""
+        if not (self.named(langs) or self.rates(langs)):
+            raise InputError(
+                f"The default estimator does not know {pair_name(langs)}. "
+                "Train one with: bitextile train-qe --architecture expert"
+            )
+        return lambda pairs: self.estimates(pairs, langs)
 
     def stores(self, langs: LanguagePair) -> list[RowStore]:
         """Those that a language pair's scores are in."""
-        named = [locate(self.estimator).revision] if self.estimator else []
+        named = [own.key] if (own := self.named(langs)) else []
         return [self.vectors.store, *map(self._store, (self._measuring(langs), *named))]
 
     def _store(self, model: object) -> RowStore:

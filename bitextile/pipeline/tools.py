@@ -44,7 +44,7 @@ class Tools:
         return Scorer(
             self._of(encoder if is_labse(encoder) else LABSE),
             self.root / options.calibration if options.calibration else None,
-            options.estimator and self.model(options.estimator),
+            {way: self.model(name) for way, name in options.estimators.items()},
         )
 
     def model(self, name: str) -> str:

@@ -12,7 +12,6 @@ import polars as pl
 
 from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions
-from bitextile.models.hub import locate
 from bitextile.pipeline.annotation.options import SelectOptions
 from bitextile.pipeline.config import FILE, BitextSource, Config, Source, read_toml, validated
 from bitextile.pipeline.inputs import OWN, Input, matches, would_match
@@ -136,6 +135,10 @@ class Workspace:
                 found.setdefault(langs, []).append({k: v for k, v in item.items() if k != "typed"})
         return found
 
+    def direction(self, codes: Sequence[str]) -> LanguagePair:
+        src, tgt = self._listed(codes)
+        return src, tgt
+
     def select_options(self, given: dict[str, Any]) -> SelectOptions:
         return validated(SelectOptions, self.config.select.model_dump() | given, "options")
 
@@ -183,8 +186,13 @@ class Workspace:
         _ = self.texts, self.bitexts, self.holdouts, self.tools.rules, self.tools.scorer.calibration
         for lang in self.embedded:
             self.tools.vectors(lang)
-        if estimator := self.tools.scorer.estimator:
-            locate(estimator)
+        ways = [way for langs in self.pairs for way in (langs, langs[::-1])]
+        for name in filter(None, self.tools.scorer.estimators):
+            if not named_pair(name, ways):
+                raise InputError(
+                    f"{self.file}: scoring.estimator.{name} is none of its directions."
+                )
+        _ = [named.key for way in ways if (named := self.tools.scorer.named(way))]
         for lang, _tgt in self.pairs if self.config.scoring.best_words else ():
             word_counts(pl.Series([""]), lang)
         if unused := self.config.rules.unused(self.pairs):
@@ -213,7 +221,7 @@ class Workspace:
         listed = {lang.tag: lang for lang in self.languages}
         for code in codes:
             if canonical(code) not in listed:
-                raise InputError(f"{self.file}: a source is in {code}. Add that to `languages`.")
+                raise InputError(f"{self.file}: {code} is not among its `languages`. Add it there.")
         return [listed[lang.tag] for lang in distinct(codes)]
 
     def _inputs(

@@ -53,6 +53,11 @@ class Log:
         where = ("WHERE batch = ?", batch) if batch is not None else ("",)
         return self.read(f"SELECT * FROM standing {where[0]} ORDER BY batch, position", *where[1:])
 
+    def shown(self) -> dict[int, str]:
+        """The machine's draft, for each event at which one was shown."""
+        rows = self.read("SELECT id, shown FROM events WHERE shown IS NOT NULL")
+        return {row["id"]: row["shown"] for row in rows}
+
     def link(self, annotator: str) -> str:
         """A new secret for an annotator, which ends their earlier ones. Only its hash is kept."""
         token = secrets.token_urlsafe(24)

@@ -62,8 +62,13 @@ class Rounds:
     def save(self, loop: Loop) -> None:
         write_text(self.folder / loop.name / _RECORD, loop.model_dump_json(indent=2))
 
-    def dev(self, loop: Loop) -> pl.DataFrame:
-        return pl.read_parquet(self.folder / loop.name / _DEV, glob=False)
+    def dev(self, loop: Loop, source: str) -> pl.DataFrame:
+        """The `src` and `tgt` of its dev set, in the direction from one of its languages."""
+        rows = pl.read_parquet(self.folder / loop.name / _DEV, glob=False)
+        return rows["src", "tgt"] if source == loop.langs[0] else rows.select(src="tgt", tgt="src")
+
+    def pretrained(self, key: str) -> Path:
+        return self.folder / "pretrained" / key
 
     def model(self, loop: Loop, number: int, direction: str) -> Path:
         return self.folder / loop.name / f"round-{number}" / direction

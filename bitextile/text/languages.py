@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from itertools import combinations
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 import langcodes
 import polars as pl
@@ -25,6 +25,8 @@ _COMPACT = 0.6
 _SLACK = 15  # Added to both lengths, since their ratio means little for short texts.
 # Codes that name the same written language as another.
 _ALIASES = {"nb": "no", "mvf": "mn-Mong", "zh-yue": "yue", "kor_hang": "ko"}
+
+Value = TypeVar("Value")
 
 
 class Traits(Options):
@@ -153,6 +155,11 @@ def readings(name: str) -> list[tuple[str, str]]:
 
 def named_pair(name: str, among: Sequence[LanguagePair]) -> LanguagePair | None:
     return next((own for own in among if (own[0].tag, own[1].tag) in readings(name)), None)
+
+
+def for_direction(named: Mapping[str, Value], langs: LanguagePair) -> Value | None:
+    """What a table whose keys are such names has for a direction."""
+    return next((value for name, value in named.items() if named_pair(name, [langs])), None)
 
 
 @cache

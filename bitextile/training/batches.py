@@ -1,6 +1,6 @@
 """Pairs as token ids, in batches of about the same number of tokens."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple, Self
@@ -11,10 +11,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from bitextile.models.translate.pieces import PAD, Pieces
-
 LONGEST = 256
 """In tokens. A pair with a longer side is not trained on."""
+
+Encode = Callable[[Sequence[str], int], list[list[int]]]
 
 
 class Batch(NamedTuple):
@@ -30,12 +30,15 @@ class _Side:
     starts: NDArray[np.int64]
 
     @classmethod
-    def of(cls, texts: pl.Series, pieces: Pieces, side: int) -> Self:
+    def of(cls, parts: Sequence[tuple[pl.Series, list[int]]], encode: Encode, side: int) -> Self:
         ids, lengths = [], []
-        for start in range(0, len(texts), 50_000):
-            encoded = pieces.encode(texts.slice(start, 50_000).to_list(), side)
-            ids.append(np.fromiter(chain.from_iterable(encoded), np.int32))
-            lengths.append(np.fromiter(map(len, encoded), np.int64))
+        for texts, opening in parts:
+            for start in range(0, len(texts), 50_000):
+                encoded = [
+                    opening + own for own in encode(texts.slice(start, 50_000).to_list(), side)
+                ]
+                ids.append(np.fromiter(chain.from_iterable(encoded), np.int32))
+                lengths.append(np.fromiter(map(len, encoded), np.int64))
         sizes = np.concatenate(lengths)
         return cls(np.concatenate(ids), sizes, sizes.cumsum() - sizes)
 
@@ -46,10 +49,14 @@ class _Side:
 
 
 class Corpus:
-    def __init__(self, pairs: pl.DataFrame, pieces: Pieces) -> None:
-        self.src, self.tgt = _Side.of(pairs["src"], pieces, 0), _Side.of(pairs["tgt"], pieces, 1)
+    def __init__(
+        self, parts: Sequence[tuple[pl.DataFrame, list[int]]], encode: Encode, pad: int
+    ) -> None:
+        """Each part has `src` and `tgt`, and the ids that its sources start with."""
+        self.src = _Side.of([(rows["src"], opening) for rows, opening in parts], encode, 0)
+        self.tgt = _Side.of([(rows["tgt"], []) for rows, _ in parts], encode, 1)
         self.rows = np.flatnonzero(np.maximum(self.src.lengths, self.tgt.lengths) <= LONGEST)
-        self.tokens, self.pad = int(self.tgt.lengths[self.rows].sum()), pieces.ids[PAD]
+        self.tokens, self.pad = int(self.tgt.lengths[self.rows].sum()), pad
 
     def epoch(self, tokens: int, seed: tuple[int, int]) -> list[NDArray[np.int64]]:
         """The rows of shuffled batches, each of like lengths and about so many target tokens."""

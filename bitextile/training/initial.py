@@ -11,16 +11,17 @@ from bitextile.models.translate.pieces import Pieces
 from bitextile.training.presets import Preset
 
 
-def fresh(preset: Preset, pieces: Pieces, seed: int) -> Network:
+def fresh(kind: type[Network], preset: Preset, pieces: Pieces, seed: int) -> Network:
     shape = Shape(
         preset.width, preset.encoder_layers, preset.decoder_layers, preset.heads, preset.hidden
     )
-    return Network(shape, len(pieces.ids), seed)
+    return kind(shape, len(pieces.ids), seed)
 
 
 def transferred(parent: Network, theirs: Pieces, pieces: Pieces, seed: int) -> Network:
     """The parent's layers, and its embedding of each shared piece (Zoph et al. 2016)."""
-    child = Network(parent.shape, len(pieces.ids), seed)
+    child = type(parent)(parent.shape, len(pieces.ids), seed)
+    child.positions = parent.positions
     own, inherited = child.state_dict(), parent.state_dict()
     shared = [(n, theirs.ids[piece]) for piece, n in pieces.ids.items() if piece in theirs.ids]
     here, there = torch.tensor(shared).T

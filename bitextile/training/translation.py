@@ -2,21 +2,21 @@
 
 import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from bitextile.formats.atomic import atomically
 from bitextile.models.translate.network import Network
 from bitextile.training.batches import Batch, Corpus
 from bitextile.training.loop import descend
 from bitextile.training.muon import Muon
-from bitextile.training.presets import Preset, TrainingOptions
+from bitextile.training.objectives.cross_entropy import Objective
+from bitextile.training.presets import Preset
 
 Weights = dict[str, Tensor]
 
@@ -33,6 +33,8 @@ class State:
     """With the network and the optimisers, all that a resumed run needs."""
 
     step: int = 0
+    place: tuple[int, int] = (0, 0)
+    """The epoch, and how many of its batches are done."""
     losses: list[float] = field(default_factory=list)
     """The dev loss at each check, of the mean of the `recent` weights."""
     recent: list[Weights] = field(default_factory=list)
@@ -45,60 +47,59 @@ class State:
         )
 
 
-def cross_entropy(network: Network, batch: Batch, smoothing: float = 0) -> Tensor:
-    """The mean over a batch's target tokens."""
-    real = batch.tgt != network.pad
-    with torch.autocast("cuda", torch.bfloat16, enabled=batch.src.is_cuda):
-        logits = network.logits(network.decode(batch.tgt, network.encode(batch.src))[real])
-        return functional.cross_entropy(logits, batch.tgt[real], label_smoothing=smoothing)
-
-
 def fit(
     network: Network,
-    train: Corpus,
-    dev: Corpus,
+    objective: Objective,
+    first: Corpus,
     preset: Preset,
-    options: TrainingOptions,
     checkpoint: Path,
     report: Callable[[float, State], None],
 ) -> State:
-    """Leave the best averaged weights in the network. `report` is told the epochs done."""
+    """Leave the best averaged weights in the network. `first` is the first epoch's corpus."""
+    options = objective.options
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device).train().drop.rate = preset.dropout
-    optimisers, state = _optimisers(network), State()
+    optimisers, state = _optimisers(network, preset.rate), State()
     if checkpoint.exists():
         stored = torch.load(checkpoint, device, weights_only=True)
         state = State(**stored["state"])
         network.load_state_dict(state.recent[-1])
         for optimiser, own in zip(optimisers, stored["optimisers"], strict=True):
             optimiser.load_state_dict(own)
-    tokens = min(preset.batch_tokens, max(train.tokens // _LEAST_STEPS, _LEAST_TOKENS))
-    epoch = len(train.epoch(tokens, (options.seed, 0)))
-    between, last = min(max(epoch, _LEAST_STEPS), preset.check_steps), options.epochs * epoch
-    warm, (done, skipped) = _WARM_UP * preset.check_steps, divmod(state.step, epoch)
-    rows = (
-        own for n in range(done, options.epochs) for own in train.epoch(tokens, (options.seed, n))
-    )
-    steps = descend(
-        optimisers,
-        train.batches(islice(rows, skipped, None), device),
-        lambda batch: cross_entropy(network, batch, options.label_smoothing),
-        lambda step: min((step + 1) / warm, 1, math.sqrt(4 * warm / (step + 1))),
-        state.step,
-    )
-    averaged = copy.deepcopy(network).eval()
-    while state.step < last and not state.has_converged(options.patience):
+    tokens = min(preset.batch_tokens, max(first.tokens // _LEAST_STEPS, _LEAST_TOKENS))
+    epoch, warm = first.steps(tokens), _WARM_UP * preset.check_steps
+
+    def batches() -> Iterator[Batch]:
+        for number in range(state.place[0], options.epochs):
+            corpus, done = objective.corpus(number) if number else first, state.place[1]
+            rows = corpus.epoch(tokens, (options.seed, number))
+            for place, batch in enumerate(corpus.batches(iter(rows[done:]), device), done + 1):
+                state.place = number + place // len(rows), place % len(rows)
+                yield batch
+
+    def loss(batch: Batch) -> Tensor:
+        with torch.autocast("cuda", torch.bfloat16, enabled=device.type == "cuda"):
+            return objective.loss(network, batch)
+
+    def rate(step: int) -> float:
+        return min((step + 1) / warm, 1, math.sqrt(4 * warm / (step + 1)))
+
+    most, averaged = options.steps or math.inf, copy.deepcopy(network).eval()
+    steps = descend(optimisers, batches(), loss, rate, state.step)
+    while state.place[0] < options.epochs and state.step < most:
+        if state.has_converged(options.patience):
+            break
         network.drop.draw.seed(f"{options.seed} {state.step}")
         torch.manual_seed(options.seed + state.step)
-        for step in islice(steps, between):
-            report(step / epoch, state)
-        state.step = min(state.step + between, last)
+        between = min(max(epoch, _LEAST_STEPS), preset.check_steps, most - state.step)
+        for state.step in islice(steps, int(between)):
+            report(state.step / epoch, state)
         state.recent = [*state.recent, copy.deepcopy(network.state_dict())][-options.average :]
         mean = {
             name: torch.stack([w[name] for w in state.recent]).mean(0) for name in state.recent[0]
         }
         averaged.load_state_dict(mean)
-        state.losses.append(dev_loss(averaged, dev, device))
+        state.losses.append(objective.dev_loss(averaged, device))
         if state.losses[-1] == min(state.losses):
             state.best = mean
         with atomically(checkpoint) as draft:
@@ -110,17 +111,8 @@ def fit(
     return state
 
 
-@torch.no_grad()
-def dev_loss(network: Network, dev: Corpus, device: torch.device) -> float:
-    batches = dev.batches(iter(dev.epoch(2_000, (0, 0))), device)
-    return (
-        sum(float(cross_entropy(network, b) * (b.tgt != network.pad).sum()) for b in batches)
-        / dev.tokens
-    )
-
-
-def _optimisers(network: Network) -> list[torch.optim.Optimizer]:
-    scale = 128 / network.shape.d_model
+def _optimisers(network: Network, rate: float) -> list[torch.optim.Optimizer]:
+    scale = rate * 128 / network.shape.d_model
     matrices = [
         module.weight for module in network.modules() if isinstance(module, torch.nn.Linear)
     ]

@@ -1,13 +1,20 @@
 """Translators: Hugging Face's models, among them our own, and external commands."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
+import polars as pl
 from pydantic import Field
 
+from bitextile.models import hub
 from bitextile.options import Options
 from bitextile.progress import Advance, unseen
 from bitextile.text.languages import LanguagePair
+
+LONGEST = 400
+"""In tokens. Every model here has room for a translation of that many."""
+MASK_PREDICT = "mask-predict"
 
 
 class Decoding(Options):
@@ -20,6 +27,10 @@ class Decoding(Options):
     temperature: float = Field(1.0, gt=0)
     seed: int = Field(0, ge=0, lt=2**31)
     token_scores: bool = False
+    iterations: int = Field(4, ge=1, le=100)
+    """How often a Mask-Predict model goes over a translation."""
+    lengths: int = Field(3, ge=1, le=64)
+    """How many lengths it tries."""
 
 
 class Hypothesis(NamedTuple):
@@ -43,6 +54,10 @@ class Translator(Protocol):
 
 def load(model: str | Sequence[str], langs: LanguagePair | None = None) -> Translator:
     """A model by its folder or hub name, or a command by its arguments."""
+    if isinstance(model, str) and hub.kind(model) == MASK_PREDICT:
+        from bitextile.models.translate.mask_predict import Filler
+
+        return Filler(Path(model), langs)
     if isinstance(model, str):
         from bitextile.models.translate.runtime import Runtime
 
@@ -50,3 +65,13 @@ def load(model: str | Sequence[str], langs: LanguagePair | None = None) -> Trans
     from bitextile.models.translate.command import Command
 
     return Command(model)
+
+
+def best(
+    translator: Translator,
+    texts: pl.Series,
+    decoding: Decoding,
+    advance: Advance = unseen,
+) -> pl.Series:
+    found = translator.translate(texts.to_list(), decoding, advance)
+    return pl.Series("text", [own[0].text for own in found], pl.String)

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from bitextile.models.translate import LONGEST
 from bitextile.models.translate.introspection import Insides
-from bitextile.models.translate.runtime import LONGEST
 
 _LEAST_DROP = 1.0  # In log probability.
 _AT_ONCE = 16

@@ -5,11 +5,11 @@ It is written out because that class spends much of a CPU's time on dropout and 
 
 import json
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Any, ClassVar, Self
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -26,6 +26,10 @@ _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "gelu": functional.gelu,
 }
 _MASKS = 1 << 22
+_LEARNED = [f"model.{stack}.embed_positions.weight" for stack in ("encoder", "decoder")]
+
+Source = tuple[Tensor, Tensor]
+"""The states of padded sources, and what hides their padding from attention."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,7 @@ class _Attention(nn.Module):
         return self.out_proj(mixed.transpose(1, 2).flatten(2))
 
 
-class _Layer(nn.Module):
+class Layer(nn.Module):
     def __init__(self, shape: Shape, drop: Dropout, *, decodes: bool) -> None:
         super().__init__()
         width, self.drop = shape.d_model, drop
@@ -90,9 +94,7 @@ class _Layer(nn.Module):
         self.fc2 = nn.Linear(shape.encoder_ffn_dim, width)
         self.final_layer_norm = nn.LayerNorm(width)
 
-    def forward(
-        self, x: Tensor, bias: Tensor, source: tuple[Tensor, Tensor] | None = None
-    ) -> Tensor:
+    def forward(self, x: Tensor, bias: Tensor, source: Source | None = None) -> Tensor:
         x = self.self_attn_layer_norm(x + self.drop(self.self_attn(x, x, bias)))
         if source:
             x = self.encoder_attn_layer_norm(x + self.drop(self.encoder_attn(x, *source)))
@@ -102,6 +104,8 @@ class _Layer(nn.Module):
 class Network(nn.Module):
     """The last token is padding. Its embedding is zero, and the decoder starts from it."""
 
+    KIND: ClassVar[str] = "marian"
+
     positions: Tensor
     final_logits_bias: Tensor
 
@@ -110,18 +114,14 @@ class Network(nn.Module):
         self.shape, self.pad, self.drop = shape, tokens - 1, Dropout()
         self.shared = nn.Embedding(tokens, shape.d_model, padding_idx=self.pad)
         self.encoder = nn.ModuleList(
-            _Layer(shape, self.drop, decodes=False) for _ in range(shape.encoder_layers)
+            Layer(shape, self.drop, decodes=False) for _ in range(shape.encoder_layers)
         )
         self.decoder = nn.ModuleList(
-            _Layer(shape, self.drop, decodes=True) for _ in range(shape.decoder_layers)
+            Layer(shape, self.drop, decodes=True) for _ in range(shape.decoder_layers)
         )
-        angles = torch.arange(POSITIONS)[:, None] / 10_000 ** (
-            torch.arange(0, shape.d_model, 2) / shape.d_model
-        )
-        self.register_buffer(
-            "positions", torch.cat([angles.sin(), angles.cos()], 1), persistent=False
-        )
+        self.register_buffer("positions", _sinusoids(shape.d_model), persistent=False)
         self.final_logits_bias = nn.Parameter(torch.zeros(1, tokens))
+        self.extend()
         draw = torch.Generator().manual_seed(seed)
         for name, module in self.named_modules():
             if isinstance(module, nn.Linear):
@@ -132,81 +132,129 @@ class Network(nn.Module):
         nn.init.normal_(self.shared.weight, std=shape.d_model**-0.5, generator=draw)
         self.shared.weight.data[self.pad] = 0
 
-    def encode(self, src: Tensor) -> tuple[Tensor, Tensor]:
-        """The states of padded sources, and what hides their padding from attention."""
-        x, bias = self._embedded(src), _hiding(src == self.pad)[:, None, None]
+    def extend(self) -> None:
+        """Add what a kind of network has beyond Marian's."""
+
+    def padded(self, rows: Sequence[list[int]]) -> Tensor:
+        width = max(map(len, rows))
+        ids = [own + [self.pad] * (width - len(own)) for own in rows]
+        return torch.tensor(ids, device=self.positions.device)
+
+    def encode(self, src: Tensor, masked: Tensor | None = None) -> Source:
+        """A `masked` token has no embedding, as padding has none, but can be attended to."""
+        x = self._embedded(src if masked is None else src.masked_fill(masked, self.pad))
+        bias = _hiding(src == self.pad)[:, None, None]
         for layer in self.encoder:
             x = layer(x, bias)
         return x, bias
 
-    def decode(self, tgt: Tensor, source: tuple[Tensor, Tensor]) -> Tensor:
+    def decode(self, tgt: Tensor, source: Source, layers: nn.ModuleList | None = None) -> Tensor:
         """At each position, the state that predicts that token of the target from those before."""
-        x = self._embedded(functional.pad(tgt[:, :-1], (1, 0), value=self.pad))
-        bias = _hiding(
-            torch.ones(x.shape[1], x.shape[1], dtype=torch.bool, device=x.device).triu(1)
-        )
-        for layer in self.decoder:
-            x = layer(x, bias, source)
-        return x
+        later = torch.ones(tgt.shape[1], tgt.shape[1], dtype=torch.bool, device=tgt.device).triu(1)
+        return _through(layers or self.decoder, self._shifted(tgt), _hiding(later), source)
+
+    def fill(self, tgt: Tensor, masked: Tensor, source: Source) -> Tensor:
+        """The same from all the tokens that are not masked.
+
+        The input is shifted here too, so that either kind of decoder can start from the other.
+        """
+        x = self._shifted(tgt.masked_fill(masked, self.pad)) + self.hints(tgt, source)
+        return _through(self.decoder, x, _hiding(tgt == self.pad)[:, None, None], source)
+
+    def hints(self, tgt: Tensor, source: Source) -> Tensor | int:
+        """What `fill` adds to its input."""
+        return 0
 
     def logits(self, states: Tensor) -> Tensor:
         """Of every token but padding."""
         return functional.linear(states, self.shared.weight[:-1], self.final_logits_bias[0, :-1])
+
+    def _shifted(self, tgt: Tensor) -> Tensor:
+        return self._embedded(functional.pad(tgt[:, :-1], (1, 0), value=self.pad))
 
     def _embedded(self, ids: Tensor) -> Tensor:
         return self.drop(
             self.shared(ids) * self.shape.d_model**0.5 + self.positions[: ids.shape[1]]
         )
 
+    def as_marian(self, end: int) -> Any:
+        """transformers' model on the same tensors, for its beam search."""
+        from transformers import MarianConfig, MarianMTModel
+
+        with torch.device("meta"):
+            model: Any = MarianMTModel(MarianConfig(**self._config(end)))
+        tensors = self._tensors() | dict.fromkeys(_LEARNED, self.positions)
+        model.load_state_dict(tensors, strict=False, assign=True)
+        model.tie_weights()
+        return model.eval()
+
     def save(self, folder: Path, end: int) -> None:
-        tensors = {_marian_name(name): t.cpu().clone() for name, t in self.state_dict().items()}
+        tensors = self._tensors()
+        if not self.positions.cpu().equal(_sinusoids(self.shape.d_model)):
+            tensors |= dict.fromkeys(_LEARNED, self.positions)
+        tensors = {name: tensor.cpu().clone() for name, tensor in tensors.items()}
         tensors["final_logits_bias"][0, self.pad] = -1e4
         save_file(tensors, folder / "model.safetensors", {"format": "pt"})
-        tokens = {
+        config = self._config(end)
+        if self.KIND == Network.KIND:
+            tokens = {name: n for name, n in config.items() if name.endswith("token_id")}
+            generation = tokens | {"num_beams": 4, "max_length": POSITIONS}
+            (folder / "generation_config.json").write_text(json.dumps(generation, indent=2))
+        else:  # No other program may take it for a translator that writes from left to right.
+            config = vars(self.shape) | {"model_type": self.KIND, "vocab_size": self.pad + 1}
+        (folder / "config.json").write_text(json.dumps(config, indent=2))
+
+    def _tensors(self) -> dict[str, Tensor]:
+        return {_marian_name(name): tensor for name, tensor in self.state_dict().items()}
+
+    def _config(self, end: int) -> dict[str, Any]:
+        return vars(self.shape) | {
             **dict.fromkeys(("pad_token_id", "decoder_start_token_id"), self.pad),
             **dict.fromkeys(("eos_token_id", "forced_eos_token_id"), end),
+            "model_type": "marian",
+            "is_encoder_decoder": True,
+            "architectures": ["MarianMTModel"],
+            "vocab_size": self.pad + 1,
+            "decoder_attention_heads": self.shape.encoder_attention_heads,
+            "decoder_ffn_dim": self.shape.encoder_ffn_dim,
+            "max_position_embeddings": POSITIONS,
+            "scale_embedding": True,
         }
-        config = (
-            vars(self.shape)
-            | tokens
-            | {
-                "model_type": "marian",
-                "is_encoder_decoder": True,
-                "architectures": ["MarianMTModel"],
-                "vocab_size": self.pad + 1,
-                "decoder_attention_heads": self.shape.encoder_attention_heads,
-                "decoder_ffn_dim": self.shape.encoder_ffn_dim,
-                "max_position_embeddings": POSITIONS,
-                "scale_embedding": True,
-            }
-        )
-        generation = tokens | {"num_beams": 4, "max_length": POSITIONS}
-        (folder / "config.json").write_text(json.dumps(config, indent=2))
-        (folder / "generation_config.json").write_text(json.dumps(generation, indent=2))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        """From a model of its own kind, or from a Marian model, which leaves the rest of it new."""
         config = json.loads((folder / "config.json").read_bytes())
         try:
-            if (
-                config["model_type"] != "marian"
-                or config["pad_token_id"] != config["vocab_size"] - 1
-            ):
+            tokens, own = config["vocab_size"], config["model_type"] == cls.KIND
+            if not (own or config["model_type"] == Network.KIND):
+                raise KeyError
+            if config.get("pad_token_id", tokens - 1) != tokens - 1:
                 raise KeyError
             network = cls(
-                Shape(**{name: config[name] for name in Shape.__dataclass_fields__}),
-                config["vocab_size"],
+                Shape(**{name: config[name] for name in Shape.__dataclass_fields__}), tokens
             )
             tensors = load_file(folder / "model.safetensors")
-            network.load_state_dict(
-                {name: tensors[_marian_name(name)] for name in network.state_dict()}
-            )
+            tensors = tensors if own else network._tensors() | tensors
+            network.load_state_dict({n: tensors[_marian_name(n)] for n in network.state_dict()})
         except (KeyError, RuntimeError, FileNotFoundError):
             raise InputError(
                 f"{folder} is no Marian model in safetensors with one vocabulary.\n"
-                "Name one from `bitextile train`, or one of Opus-MT's."
+                "Name one from `bitextile train`, one of Opus-MT's, or a model such as XLM-R."
             ) from None
+        network.positions = tensors.get(_LEARNED[0], network.positions)[:POSITIONS].float()
         return network.eval()
+
+
+def _through(layers: nn.ModuleList, x: Tensor, bias: Tensor, source: Source) -> Tensor:
+    for layer in layers:
+        x = layer(x, bias, source)
+    return x
+
+
+def _sinusoids(width: int) -> Tensor:
+    angles = torch.arange(POSITIONS)[:, None] / 10_000 ** (torch.arange(0, width, 2) / width)
+    return torch.cat([angles.sin(), angles.cos()], 1)
 
 
 def _hiding(hidden: Tensor) -> Tensor:

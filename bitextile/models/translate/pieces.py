@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -13,20 +13,37 @@ from bitextile.models.hub import settings_in
 
 END, UNKNOWN, PAD = "</s>", "<unk>", "<pad>"
 
+Direction = tuple[str | None, str | None]
+
+
+def _opening(tag: str) -> str:
+    return f">>{tag.replace('-', '_')}<<"
+
 
 @dataclass(frozen=True)
 class Pieces:
     source: SentencePieceProcessor
     target: SentencePieceProcessor
     ids: dict[str, int]
-    langs: tuple[str | None, str | None]
+    langs: Direction
+    """What it translates, if that is one direction."""
+    languages: tuple[str, ...] = ()
+    """Those that it was learned from."""
 
     @classmethod
-    def joint(cls, model: bytes, langs: tuple[str, str]) -> Self:
-        """From one SentencePiece model for both languages."""
+    def joint(
+        cls,
+        model: bytes,
+        langs: Direction,
+        languages: Sequence[str] = (),
+        targets: Sequence[str] = (),
+    ) -> Self:
+        """From one SentencePiece model for all languages, with a tag for each of several `targets`."""
         both = SentencePieceProcessor(model_proto=model)
-        pieces = [*both.id_to_piece(list(range(len(both)))), PAD]
-        return cls(both, both, {piece: n for n, piece in enumerate(pieces)}, langs)
+        pieces = [*both.id_to_piece(list(range(len(both)))), *map(_opening, targets), PAD]
+        return cls(
+            both, both, {piece: n for n, piece in enumerate(pieces)}, langs, tuple(languages)
+        )
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -36,7 +53,8 @@ class Pieces:
         )
         config = settings_in(folder / "tokenizer_config.json")
         langs = config.get("source_lang"), config.get("target_lang")
-        return cls(source, target, settings_in(folder / "vocab.json"), langs)
+        languages = tuple(config.get("languages", ()))
+        return cls(source, target, settings_in(folder / "vocab.json"), langs, languages)
 
     def save(self, folder: Path) -> None:
         (folder / "source.spm").write_bytes(self.source.serialized_model_proto())
@@ -46,8 +64,47 @@ class Pieces:
             "tokenizer_class": "MarianTokenizer",
             "source_lang": self.langs[0],
             "target_lang": self.langs[1],
+            "languages": self.languages,
         }
         (folder / "tokenizer_config.json").write_text(json.dumps(config, indent=2))
+
+    def serves(
+        self, languages: Sequence[str], marks: Sequence[str], targets: Sequence[str]
+    ) -> bool:
+        """Whether a model can go on with this vocabulary, for some languages and their targets."""
+        known = set(languages) <= set(self.languages) or self.langs == tuple(languages)
+        tagged = all(map(self.opening, targets)) if self.openings else len(targets) < 2
+        return known and tagged and all(mark in self.ids for mark in marks)
+
+    def naming(self, langs: Direction) -> Self:
+        return replace(self, langs=langs)
+
+    @property
+    def pad(self) -> int:
+        return self.ids[PAD]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return sorted(self.ids, key=self.ids.__getitem__)
+
+    @cached_property
+    def openings(self) -> list[str]:
+        """The tags that tell a model of several target languages which to write."""
+        return [piece for piece in self.ids if piece.startswith(">>") and piece.endswith("<<")]
+
+    def opening(self, target: str) -> list[int]:
+        """What a source starts with, if anything."""
+        return self.numbered([_opening(target)]) if _opening(target) in self.ids else []
+
+    def numbered(self, pieces: Sequence[str]) -> list[int]:
+        return [self.ids.get(piece, self.ids[UNKNOWN]) for piece in pieces]
+
+    def joined(self, pieces: list[str]) -> str:
+        return self.target.decode(pieces).replace("▁", " ").strip() if pieces else ""
+
+    def decode(self, rows: Sequence[Sequence[int]]) -> list[str]:
+        hidden = set(self.numbered([END, *self.openings]))
+        return [self.joined([self.names[n] for n in ids if n not in hidden]) for ids in rows]
 
     def encode(self, texts: Sequence[str], side: int) -> list[list[int]]:
         """The ids of each source (0) or target (1), with the end's."""
@@ -63,4 +120,4 @@ class Pieces:
     @cached_property
     def _ids(self) -> list[list[int]]:
         pieces = (side.id_to_piece(list(range(len(side)))) for side in self._sides)
-        return [[self.ids.get(piece, self.ids[UNKNOWN]) for piece in own] for own in pieces]
+        return list(map(self.numbered, pieces))

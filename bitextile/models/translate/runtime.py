@@ -1,7 +1,6 @@
 """Decoding with CTranslate2: in int8 on a CPU, and in half precision on a GPU."""
 
 import os
-import re
 import sys
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,17 +10,13 @@ import ctranslate2
 
 from bitextile.errors import InputError
 from bitextile.models.hub import settings_in
-from bitextile.models.translate import Decoding, Hypothesis, conversion
+from bitextile.models.translate import LONGEST, Decoding, Hypothesis, conversion
+from bitextile.models.translate.batching import batches, printable
 from bitextile.models.translate.tokenizing import tokenizing
 from bitextile.progress import Advance, unseen
 from bitextile.text.languages import LanguagePair
 
-LONGEST = 400
-"""In tokens. Every model here has room for a translation of that many."""
-
 _LONGEST_OUTPUT = 510
-_CONTROLS = re.compile("[\x00-\x1f\x85\u2028\u2029]")  # Bytes can spell a line break.
-_BATCH_TOKENS = 512
 _AT_ONCE = 64  # Batches that wait for a worker.
 
 
@@ -30,7 +25,7 @@ class Runtime:
         self.checkpoint = conversion.locate(name)
         config = settings_in(self.checkpoint.folder / "config.json")
         if not (config.get("is_encoder_decoder") or "decoder_start_token_id" in config):
-            raise InputError(f"{name} is no sequence-to-sequence model, so it cannot translate.")
+            raise InputError(f"{name} is no autoregressive translator, so it cannot be used here.")
         self.tokens = tokenizing(name, self.checkpoint.folder, langs)
 
     def fits(self, texts: Sequence[str]) -> list[bool]:
@@ -40,10 +35,6 @@ class Runtime:
         self, texts: Sequence[str], decoding: Decoding, advance: Advance = unseen
     ) -> list[list[Hypothesis]]:
         sources = self.tokens.split(texts) if texts else []
-        wanted = [
-            text.strip() and len(own) <= LONGEST for text, own in zip(texts, sources, strict=True)
-        ]
-        sources = [own[:LONGEST] for own in sources]
         found: list[list[Hypothesis]] = [[Hypothesis("")] for _ in texts]
         search: dict[str, Any] = {"beam_size": max(decoding.beam, decoding.n_best)}
         engine, start = self._engine, len(self.tokens.prefix)
@@ -56,21 +47,21 @@ class Runtime:
                 "sampling_topk": decoding.top_k,
                 "sampling_temperature": decoding.temperature,
             }
-        batches = _batches({row: len(sources[row]) for row in range(len(texts)) if wanted[row]})
-        advance(len(texts) - sum(map(len, batches)))
-        for first in range(0, len(batches), _AT_ONCE):
+        planned = batches(texts, sources, advance)
+        sources = [own[:LONGEST] for own in sources]
+        for first in range(0, len(planned), _AT_ONCE):
             waiting = [
                 (
                     rows,
                     self._submit(engine, [sources[row] for row in rows], decoding.n_best, search),
                 )
-                for rows in batches[first : first + _AT_ONCE]
+                for rows in planned[first : first + _AT_ONCE]
             ]
             for rows, results in waiting:
                 for row, result in zip(rows, (own.result() for own in results), strict=True):
                     found[row] = [
                         Hypothesis(
-                            _CONTROLS.sub(" ", self.tokens.join(tokens[start:])),
+                            printable(self.tokens.join(tokens[start:])),
                             score,
                             tokens[start:],
                         )
@@ -124,16 +115,6 @@ class Runtime:
             return ctranslate2.Translator(folder, "cuda", compute_type="float16")
         threads = {"inter_threads": workers, "intra_threads": _cores() // workers}
         return ctranslate2.Translator(folder, compute_type="int8", max_queued_batches=-1, **threads)
-
-
-def _batches(lengths: dict[int, int]) -> list[list[int]]:
-    """Rows of like lengths, longest first."""
-    batches: list[list[int]] = []
-    for row in sorted(lengths, key=lambda row: -lengths[row]):
-        if not batches or lengths[batches[-1][0]] * (len(batches[-1]) + 1) > _BATCH_TOKENS:
-            batches.append([])
-        batches[-1].append(row)
-    return batches
 
 
 def _cores() -> int:

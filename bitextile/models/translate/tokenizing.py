@@ -9,6 +9,7 @@ from typing import Any
 
 from bitextile.errors import InputError
 from bitextile.models.hub import settings_in
+from bitextile.models.translate import MASK_PREDICT
 from bitextile.models.translate.pieces import END, Pieces
 from bitextile.text.languages import Language, LanguagePair, canonical, language
 
@@ -33,15 +34,17 @@ def tokenizing(name: str, folder: Path, langs: LanguagePair | None) -> Tokenizin
 
 def _marian(name: str, folder: Path, langs: LanguagePair | None) -> Tokenizing:
     pieces = Pieces.load(folder)
-    tags = [piece for piece in pieces.ids if piece.startswith(">>") and _TAG.fullmatch(piece)]
-    start = [_tag(name, tags, _needed(name, langs)[1])] if tags else []
-    own = _tags(pieces.langs)
-    if (
-        langs
-        and not tags
-        and all(own)
-        and [language(t or "").base for t in own] != [x.base for x in langs]
-    ):
+    tags, own = list(filter(_TAG.fullmatch, pieces.openings)), _tags(pieces.langs)
+    if pieces.languages and not (tags or all(own)):
+        raise InputError(
+            f"{name} is only pre-trained. Make a translator from it with: train --init"
+        )
+    if pieces.languages and all(own):  # One of ours, which may have had a parent of many languages.
+        tags, start = [], [pieces.names[n] for n in pieces.opening(own[1] or "")]
+    else:
+        start = [_tag(name, tags, _needed(name, langs)[1])] if tags else []
+    fixed = [language(tag or "").base for tag in own] if all(own) and not tags else None
+    if langs and fixed and fixed != [lang.base for lang in langs]:
         raise InputError(
             f"{name} translates {own[0]} to {own[1]}, and not {langs[0]} to {langs[1]}."
         )
@@ -49,7 +52,7 @@ def _marian(name: str, folder: Path, langs: LanguagePair | None) -> Tokenizing:
         lambda texts: [
             [*start, *own, END] for own in pieces.source.encode(list(texts), out_type=str)
         ],
-        lambda tokens: pieces.target.decode(tokens).replace("▁", " ").strip() if tokens else "",
+        pieces.joined,
     )
 
 
@@ -82,7 +85,14 @@ def _untagged(name: str, folder: Path, langs: LanguagePair | None) -> Tokenizing
     return _through(_library(folder), "")
 
 
-_FAMILIES = {"marian": _marian, "m2m_100": _tagged, "mbart": _tagged, "t5": _t5, "mt5": _t5}
+_FAMILIES = {
+    "marian": _marian,
+    MASK_PREDICT: _marian,
+    "m2m_100": _tagged,
+    "mbart": _tagged,
+    "t5": _t5,
+    "mt5": _t5,
+}
 
 
 def _library(folder: Path) -> Any:

@@ -12,6 +12,7 @@ from bitextile.schemas.tables import PHRASE, UNEDITED
 from bitextile.storage.cache import Shards
 from bitextile.tasks.prepare.pairs import clean_pairs, prepare_pairs
 from bitextile.tasks.score import calibrate
+from bitextile.text.cleaning import clean
 from bitextile.text.languages import LanguagePair, canonical
 
 _FEWEST_VERDICTS = 50
@@ -60,6 +61,18 @@ def verdicts(workspace: Workspace, langs: LanguagePair) -> pl.DataFrame:
     )
     pairs = _pairs(said, langs)["id", "src", "tgt"] if rows else said.select("src", "tgt", id="src")
     return pairs.hstack(said["good", "corrected"]).unique("id", keep="last", maintain_order=True)
+
+
+def post_edits(workspace: Workspace, langs: LanguagePair) -> pl.DataFrame:
+    """Each `src` and `tgt` that someone was shown, with what they made of it as `label`."""
+    shown, rows = workspace.log.shown(), []
+    for item in (item for own in workspace.annotated.values() for item in own):
+        tags = [canonical(item[side]) for side in ("src_lang", "tgt_lang")]
+        before = item["tgt"] or shown.get(item["event"])
+        if before and item["action"] != "bad" and tags == [lang.tag for lang in langs]:
+            rows.append((item["src"], before, item["text"] if item["action"] != "good" else before))
+    found = pl.DataFrame(rows, dict.fromkeys(("src", "tgt", "label"), pl.String), orient="row")
+    return found.with_columns(clean(found[side], langs[1]) for side in ("tgt", "label"))
 
 
 def calibrated(scorer: Scorer, judged: pl.DataFrame, langs: LanguagePair) -> Scorer:

@@ -1,6 +1,5 @@
 """What an export learns from its training rows, and never from dev or test."""
 
-from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -15,22 +14,19 @@ from bitextile.pipeline.export.sources import Sources
 from bitextile.schemas.frames import fair_sample
 from bitextile.schemas.tables import PAIRS, PASSED
 from bitextile.tasks import subwords
-from bitextile.tasks.align.statistical import divided
-from bitextile.tasks.lexicon import methods
-from bitextile.tasks.noise.words import MASK, SEPARATOR, bare
+from bitextile.tasks.lexicon.induced import induced
+from bitextile.tasks.noise.words import bare
 from bitextile.tasks.prepare.pairs import clean_pairs
 from bitextile.tasks.views import mixture
-from bitextile.tasks.views.denoising import SENTINELS
-from bitextile.tasks.views.registry import VIEWS
+from bitextile.tasks.views.registry import VIEWS, marks
 from bitextile.tasks.views.texts import Learned, changed
-from bitextile.tasks.views.view import Setting, tag
+from bitextile.tasks.views.view import Setting
 from bitextile.text import truecasing
 from bitextile.text.folding import fold
-from bitextile.text.languages import Language, LanguagePair
+from bitextile.text.languages import Language
 
 _TEMPERATURE = 5  # Of a joint vocabulary's sample, as in Arivazhagan et al. (2019).
 _MOST_MERGES = 32_000
-_LEXICON_PAIRS, _SURE = 10_000, 0.25
 
 
 def learn(sources: Sources) -> Learned:
@@ -61,10 +57,9 @@ def _vocabulary(
         own = fair_sample(sources.texts(lang, "train"), round(total * share))
         own = mixture.resampled(own, total * share / max(len(own), 1), (options.seed, 0))
         samples.append(changed(own["text"], lang, options.before_pieces, learned))
-    marks = [*map(tag, sources.all_languages), SEPARATOR, MASK, *filter(None, [options.tag])]
-    marks += SENTINELS if options.view == "deltalm" else []
+    whole = [*marks(options.view, sources.all_languages), *filter(None, [options.tag])]
     merges = min(total // 4, _MOST_MERGES)
-    return subwords.learn([pl.concat(samples)], merges, kind, options.vocabulary_size, marks)
+    return subwords.learn([pl.concat(samples)], merges, kind, options.vocabulary_size, whole)
 
 
 def setting(sources: Sources) -> Setting:
@@ -101,28 +96,3 @@ def _terms(sources: Sources, file: str) -> pl.DataFrame:
     if terms.is_empty():
         raise InputError(f"{file} has no entries. Each line is a term, a tab and its translation.")
     return pl.DataFrame(list(map(fold, terms))) if "fold" in sources.options.text else terms
-
-
-def induced(
-    pairs: Mapping[LanguagePair, Iterator[pl.DataFrame]], langs: Sequence[Language]
-) -> dict[Language, pl.DataFrame]:
-    """For each language, its words' sure translations into every language that it has pairs with."""
-    found = {
-        lang: [pl.DataFrame(schema=dict.fromkeys(("word", "translation", "lang"), pl.String))]
-        for lang in langs
-    }
-    for (a, b), frames in pairs.items():
-        sample = fair_sample((rows["id", "src", "tgt"] for rows in frames), _LEXICON_PAIRS)
-        if sample.is_empty():
-            continue
-        src, tgt = divided(sample, (a, b))
-        links = methods.statistical_links(src, tgt)
-        turned = methods.from_links(tgt, src, links.rename({"i": "j", "j": "i"}))
-        for own, other, entries in ((a, b, methods.from_links(src, tgt, links)), (b, a, turned)):
-            sure = methods.best(
-                entries.filter(pl.col("score") >= _SURE, pl.col("src") != pl.col("tgt")), 3
-            )
-            found.setdefault(own, []).append(
-                sure.select(word="src", translation="tgt", lang=pl.lit(other.code))
-            )
-    return {lang: pl.concat(own) for lang, own in found.items()}

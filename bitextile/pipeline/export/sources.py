@@ -87,12 +87,9 @@ class Sources:
         return mixture.warmed(self.options.temperature or 1, epoch, self.options.warm_up)
 
     def rates(self, epoch: int) -> dict[str, float]:
-        """How often each source's rows come, so that there are as many in all as before."""
-        if not self.options.temperature:
-            return {}
-        shares = mixture.shares(self.sizes, self.temperature(epoch))
-        total = sum(self.sizes.values())
-        return {name: round(shares[name] * total / max(n, 1), 9) for name, n in self.sizes.items()}
+        return (
+            mixture.rates(self.sizes, self.temperature(epoch)) if self.options.temperature else {}
+        )
 
     @cached_property
     def _pool(self) -> Pool:

@@ -11,7 +11,6 @@ import polars as pl
 
 from bitextile.pipeline.export import learning
 from bitextile.pipeline.export.options import ExportOptions, parsed
-from bitextile.pipeline.export.selection import Direction
 from bitextile.pipeline.export.sources import Source, Sources, sides_of, source_name
 from bitextile.pipeline.workspace import Workspace
 from bitextile.schemas.tables import PAIRS
@@ -83,20 +82,10 @@ class Stream:
         setting = replace(self._setting, salt=(options.seed, epoch), progress=progress)
         if "copy" in rows:  # Each copy gets its own noise.
             rows = rows.with_columns(id=pl.format("{} {}", "id", "copy"))
-
-        def labelled(made: pl.DataFrame, a: Language, b: Language) -> pl.DataFrame:
+        for made, (a, b) in view.applied(rows, tuple(sides.values()), setting):
             langs = {"src_lang": pl.lit(a.code), "tgt_lang": pl.lit(b.code)}
-            return made.with_columns(input=start + pl.col("input"), id=ids, **langs).select(
-                self.schema.names()
-            )
-
-        if isinstance(source, Direction) and view.on_pairs:
-            yield labelled(view.on_pairs(rows, source.langs, setting), *source.langs)
-        elif view.on_texts:
-            for side, lang in sides.items():
-                yield labelled(
-                    view.on_texts(rows.select("id", text=side), lang, setting), lang, lang
-                )
+            made = made.with_columns(input=start + pl.col("input"), id=ids, **langs)
+            yield made.select(self.schema.names())
 
     def _tags(self, rows: pl.DataFrame, target: Language) -> pl.Series:
         """What goes before each input. Two of the views name the language themselves."""

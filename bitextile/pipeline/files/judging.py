@@ -9,9 +9,13 @@ import polars as pl
 from bitextile.errors import InputError
 from bitextile.formats.atomic import atomically
 from bitextile.models.hub import locate
+from bitextile.pipeline.annotation import human
 from bitextile.pipeline.config import validated
 from bitextile.pipeline.files.job import File, Job
+from bitextile.pipeline.files.outputs import check_new_folder
+from bitextile.pipeline.pool import Pool
 from bitextile.pipeline.scoring import MEASURABLE
+from bitextile.pipeline.workspace import Workspace
 from bitextile.progress import progress
 from bitextile.tasks.prepare.pairs import clean_pairs
 from bitextile.tasks.score import calibrate as fitting
@@ -56,6 +60,23 @@ def rated(
     """`src`, `tgt` and a `rating`: the number given, or 1 less the HTER to the post-edit given."""
     langs = job.pair(codes)
     rows = _labelled(job, given, langs, column)
+    return _rated(rows, given, langs, post_edits)
+
+
+def annotated(workspace: Workspace, codes: Sequence[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """A direction's ratings, from annotators' post-edits, and its training pairs."""
+    langs = workspace.direction(codes)
+    if (rows := human.post_edits(workspace, langs)).is_empty():
+        raise InputError(
+            f"No annotator has post-edited a translation from {langs[0]} to {langs[1]}.\n"
+            "Send out a batch with drafts, or a review batch: bitextile select"
+        )
+    return _rated(rows, workspace.log.file, langs, True), Pool.of(workspace).training(langs)
+
+
+def _rated(
+    rows: pl.DataFrame, given: Labelled, langs: LanguagePair, post_edits: bool
+) -> pl.DataFrame:
     if post_edits:
         rows = rows.with_columns(rating=1 - hter(rows["tgt"], rows["label"], langs[1]))
     else:
@@ -74,8 +95,7 @@ def train_qe(
     from bitextile.training.estimation import EstimationOptions, train_estimator
 
     chosen = validated(EstimationOptions, options, "options")
-    if output.exists():
-        raise InputError(f"{output} exists, and is left as it is. Name a new folder.")
+    check_new_folder(output)
     checkpoint = locate(job.tools.model(chosen.encoder)).folder
     model = train_estimator(
         checkpoint, ratings, ratings.clear() if mixed is None else mixed, chosen
@@ -84,10 +104,26 @@ def train_qe(
         model.save(draft)
 
 
+def train_expert(
+    job: Job,
+    ratings: pl.DataFrame,
+    bitext: pl.DataFrame,
+    codes: Sequence[str],
+    output: Path,
+    **options: Any,
+) -> None:
+    from bitextile.pipeline.translation import expert
+    from bitextile.training.objectives.expert import RATING
+
+    chosen = validated(type(RATING), RATING.model_dump() | options, "options")
+    check_new_folder(output)
+    expert.train(bitext, ratings, job.pair(codes), output, chosen)
+
+
 def evaluate_qe(job: Job, ratings: pl.DataFrame, codes: Sequence[str]) -> Agreement:
     """Compare the configured estimator with human ratings."""
     scorer = job.tools.scorer
-    langs = job.pair(codes, encoded=not scorer.estimator)
+    langs = job.pair(codes, encoded=not scorer.named(job.pair(codes)))
     with progress("Estimating", 4 * len(ratings)) as advance:
         return agreement(ratings, lambda rows: scorer.estimates(rows, langs, advance).to_numpy())
 

@@ -18,6 +18,11 @@ from bitextile.schemas.manifest import Counts
 from bitextile.schemas.tables import PAIRS, PASSED, conform
 
 
+def check_new_folder(output: Path) -> None:
+    if output.exists() and not (output.is_dir() and not any(output.iterdir())):
+        raise InputError(f"{output} exists, and is left as it is. Name a new folder.")
+
+
 def check_outputs(
     inputs: Sequence[Path], outputs: Sequence[Path], kinds: Collection[str] = formats.WRITERS
 ) -> None:

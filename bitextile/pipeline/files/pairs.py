@@ -57,7 +57,7 @@ def filter(
 
 def score(job: Job, pairs: Pairs, codes: Sequence[str]) -> Iterator[pl.DataFrame]:
     """Every row in order, with its scores."""
-    langs = job.pair(codes, encoded=True)
+    langs = job.pair(codes, encoded=not job.tools.scorer.named(job.pair(codes)))
     return _scored(job, job.tools.cache.spill(drafts(job, pairs, langs)), langs)
 
 

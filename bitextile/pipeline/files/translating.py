@@ -1,69 +1,21 @@
 """Training a translator on files, translating them, and judging translations."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from bitextile.errors import InputError
 from bitextile.models import translate as translators
 from bitextile.models.translate import Decoding, Hypothesis
-from bitextile.pipeline.config import validated
-from bitextile.pipeline.files.job import Job, Pairs, Texts
-from bitextile.pipeline.files.pairs import drafts
-from bitextile.pipeline.translation import training
-from bitextile.progress import note, progress
-from bitextile.schemas.tables import PASSED
+from bitextile.pipeline.files.job import Job, Texts
+from bitextile.progress import progress
 from bitextile.tasks.metrics import Metric
 from bitextile.tasks.metrics import evaluate as compared
 from bitextile.tasks.noise.words import SEPARATOR
 from bitextile.tasks.views.constraints import share_met
-from bitextile.text.languages import UNDETERMINED, LanguagePair
-from bitextile.training.presets import TrainingOptions
+from bitextile.text.languages import UNDETERMINED
 
 _AT_ONCE = 20_000
-
-
-def train(
-    job: Job,
-    pairs: Pairs,
-    dev: Pairs,
-    codes: Sequence[str],
-    output: Path,
-    init: str | None,
-    word_vectors: Sequence[Texts],
-    options: dict[str, Any],
-) -> training.Trained:
-    langs, chosen = job.pair(codes), validated(TrainingOptions, options, "options")
-    if output.exists() and not (output.is_dir() and not any(output.iterdir())):
-        raise InputError(f"{output} exists, and is left as it is. Name a new folder.")
-    if init and (word_vectors or chosen.size):
-        raise InputError(
-            "A parent model brings its own size and embeddings. Name one or the other."
-        )
-    held, rows = _usable(job, dev, langs, "dev"), _usable(job, pairs, langs, "training")
-    # Training on them would hide the point where the model starts to learn by heart.
-    apart = rows.join(held, on=["src_key", "tgt_key"], how="anti", maintain_order="left")
-    if 0 < len(apart) < len(rows):
-        note(f"Left out {len(rows) - len(apart):,} training pairs that are also in the dev set.")
-        rows = apart
-    texts = [pl.concat(job.cleaned(own, UNDETERMINED)) for own in word_vectors]
-    return training.train(
-        rows, held, langs, output, chosen, training.Start(init, texts, bool(texts))
-    )
-
-
-def _usable(job: Job, pairs: Pairs, langs: LanguagePair, role: str) -> pl.DataFrame:
-    rows = pl.concat(
-        own.select("src", "tgt", "src_key", "tgt_key", usable=PASSED)
-        for own in drafts(job, pairs, langs)
-    )
-    if (usable := rows.filter("usable")).is_empty():
-        raise InputError(f"There are no {role} pairs. Check that both sides have text.")
-    if len(usable) < len(rows):
-        note(f"Left out {len(rows) - len(usable):,} {role} pairs that are empty or malformed.")
-    return usable
 
 
 def translate(

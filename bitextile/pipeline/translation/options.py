@@ -1,8 +1,8 @@
 """The options of the `backtranslate` flow."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from bitextile.models.translate import Decoding
 from bitextile.options import Options
@@ -26,4 +26,19 @@ class BacktranslationOptions(Options):
     parents: dict[str, str] = {}
     """For a direction, a model that its baseline starts from."""
     word_vectors: bool = False
+    """Start the baselines from vectors of the text."""
+    pretrain: (
+        Literal["mbart", "deltalm", "reconstruct", "mrasp", "cemat", "multilingual"] | None
+    ) = None
+    """Start the baselines from one model of all the language pairs, trained in this way."""
+    backtranslator: Literal["mask-predict", "qe-reward"] | None = None
+    """Train a copy of each model further by this objective, and back-translate with that."""
     training: TrainingOptions = TrainingOptions()
+
+    @model_validator(mode="after")
+    def _agrees(self) -> Self:
+        if self.pretrain and self.word_vectors:
+            raise ValueError("a pre-trained model brings its own embeddings, so drop word_vectors")
+        if self.backtranslator == "mask-predict" and self.decoding.sample:
+            raise ValueError("a Mask-Predict model cannot sample")
+        return self

@@ -1,8 +1,8 @@
 """The steps of back-translation. Each keeps its work in rounds/, and does nothing if that is there."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache, partial
 from pathlib import Path
-from typing import TypeVar
 
 import polars as pl
 
@@ -10,20 +10,19 @@ from bitextile.errors import InputError
 from bitextile.models import translate as translators
 from bitextile.models.translate import Decoding, Translator
 from bitextile.models.translate.command import Command
-from bitextile.pipeline.export.selection import turn
 from bitextile.pipeline.pool import Pool
-from bitextile.pipeline.translation import synthetic, training
+from bitextile.pipeline.translation import recipes, synthetic, training
+from bitextile.pipeline.translation.recipe import Recipe
 from bitextile.pipeline.workspace import Workspace
-from bitextile.progress import Advance, note, progress, unseen
+from bitextile.progress import note, progress
 from bitextile.schemas.tables import PAIRS
 from bitextile.storage.rounds import Loop, Result
 from bitextile.tasks import metrics
 from bitextile.tasks.noise.backtranslation import noised
 from bitextile.text.cleaning import clean
 from bitextile.text.hashing import digest, hashed
-from bitextile.text.languages import LanguagePair, named_pair, pair_name
-
-Value = TypeVar("Value")
+from bitextile.text.languages import LanguagePair, for_direction, named_pair, pair_name
+from bitextile.training.material import Material
 
 _CHUNK = 10_000  # An interrupted round loses at most this many translations.
 
@@ -35,18 +34,21 @@ def check(workspace: Workspace) -> list[LanguagePair]:
     for name in (*options.pairs, *options.translators, *options.parents):
         if not named_pair(name, ways):
             raise InputError(f"{workspace.file}: backtranslate names {name}, which has no pairs.")
-    return [
+    asked = [
         p
         for p in workspace.pairs
         if not options.pairs or any(named_pair(n, [p, p[::-1]]) for n in options.pairs)
     ]
+    for langs in asked if options.backtranslator == "qe-reward" else ():
+        workspace.tools.scorer.judge(langs)
+    return asked
 
 
 def begin(workspace: Workspace, langs: LanguagePair) -> Loop | None:
     """A new loop, or the last if it is unfinished or nothing has changed. None if there is no work."""
     pool, version, name = Pool.of(workspace), workspace.versions.open(), pair_name(langs)
     dev = pool.pairs(langs, "dev")
-    texts = [_targets(workspace, way) for way in (langs[::-1], langs)]
+    texts = [_targets(pool, way) for way in (langs[::-1], langs)]
     train = version.parts(f"data/{name}/train-*")
     lacks = {
         "training pairs": not train,
@@ -56,7 +58,10 @@ def begin(workspace: Workspace, langs: LanguagePair) -> Loop | None:
     if lacking := [what for what, lacked in lacks.items() if lacked]:
         note(f"{name} is left out: it has no {' and no '.join(lacking)}.")
         return None
-    options = digest(workspace.config.backtranslate.model_dump(exclude={"pairs", "max_rounds"}))
+    chosen = workspace.config.backtranslate.model_dump(
+        exclude={"pairs", "max_rounds"}, exclude_defaults=True
+    )
+    options = digest(chosen)
     data = digest(
         [
             [part.sha256 for part in train],
@@ -78,7 +83,7 @@ def translate(workspace: Workspace, langs: LanguagePair, loop: Loop) -> Path | N
     file = workspace.rounds.rows(loop, number, pair_name(langs))
     if file.exists():
         return file
-    if not number or (real := _targets(workspace, langs)).is_empty():
+    if not number or (real := _targets(Pool.of(workspace), langs)).is_empty():
         return None
     name, translator = _translator(workspace, langs[::-1], loop)
     seed, key = options.decoding.seed + number, [loop.name, loop.options, loop.rounds[-1]]
@@ -105,19 +110,18 @@ def train(workspace: Workspace, langs: LanguagePair, loop: Loop, rows: Path | No
     if number and not rows:
         return loop.rounds[-1][name].model_copy(update={"synthetic": 0})
     pool, folder = Pool.of(workspace), workspace.rounds.model(loop, number, name)
-    dev = workspace.rounds.dev(loop)
-    dev = dev if loop.langs[0] == langs[0].code else turn(dev)
+    dev = workspace.rounds.dev(loop, langs[0].code)
     made = synthetic.usable(workspace, langs, rows) if rows else PAIRS.to_frame()
     pairs = pl.concat(own["src", "tgt", "origin"] for own in (pool.pairs(langs, "train"), made))
     pairs = pool.without_held(pairs, langs)
     if not folder.exists():
-        start = (
-            _baseline(workspace, langs)
-            if not number
-            else training.Start(str(workspace.root / loop.rounds[-1][name].model))
+        texts, recipe = (
+            ({}, Recipe(parent=str(workspace.root / loop.rounds[-1][name].model)))
+            if number
+            else recipes.baseline(pool, langs, dev, cache(partial(_targets, pool)))
         )
-        training.train(pairs, dev, langs, folder, options.training, start)
-    found = _best(translators.load(str(folder)), dev["src"], Decoding())
+        training.train(Material({langs: pairs}, texts), dev, folder, options.training, recipe)
+    found = translators.best(translators.load(str(folder)), dev["src"], Decoding())
     return Result(
         model=folder.relative_to(workspace.root).as_posix(),
         chrf=metrics.chrf(found.to_list(), dev["tgt"].to_list()),
@@ -153,54 +157,32 @@ def _settled(workspace: Workspace, loop: Loop) -> Loop:
     return loop
 
 
-def _targets(workspace: Workspace, langs: LanguagePair) -> pl.Series:
+def _targets(pool: Pool, langs: LanguagePair) -> pl.Series:
     """The real text that becomes the targets of a direction. Where there is too much, by its hash."""
-    options, pool = workspace.config.backtranslate, Pool.of(workspace)
+    options = pool.workspace.config.backtranslate
     real = pool.pairs(langs, "train")["tgt"].alias("text")
     most, chosen = round(options.max_ratio * len(real)), real.clear().to_frame()
     found = (
         [real.unique().to_frame()]
         if options.text == "pairs"
-        else pool.sentences(langs[1], pool.paired(workspace.pairs))
+        else pool.sentences(langs[1], pool.paired(pool.workspace.pairs))
     )
     for rows in found:
         chosen = pl.concat([chosen, rows.select("text")]).sort(hashed(pl.col("text"))).head(most)
     return chosen["text"]
 
 
-def _for(named: Mapping[str, Value], langs: LanguagePair) -> Value | None:
-    return next((value for name, value in named.items() if named_pair(name, [langs])), None)
-
-
-def _baseline(workspace: Workspace, langs: LanguagePair) -> training.Start:
-    options = workspace.config.backtranslate
-    parent = _for(workspace.config.backtranslate.parents, langs)
-    texts = [own for way in (langs[::-1], langs) if len(own := _targets(workspace, way))]
-    return training.Start(
-        parent and workspace.tools.model(parent),
-        texts,
-        options.word_vectors,
-        max(map(len, texts), default=0),
-    )
-
-
 def _translator(workspace: Workspace, langs: LanguagePair, loop: Loop) -> tuple[str, Translator]:
     """What translates in a direction in the coming round, and its name."""
-    named = (
-        _for(workspace.config.backtranslate.translators, langs) if len(loop.rounds) == 1 else None
-    )
-    named = named or loop.rounds[-1][pair_name(langs)].model
+    first = workspace.config.backtranslate.translators if len(loop.rounds) == 1 else {}
+    if not (named := for_direction(first, langs)):
+        model = workspace.root / loop.rounds[-1][pair_name(langs)].model
+        own = recipes.backtranslator(workspace, loop, langs, model)
+        named = own.relative_to(workspace.root).as_posix()
     if isinstance(named, str):
         return named, translators.load(workspace.tools.model(named), langs)
     # Only the program is named, since its arguments may hold a key.
     return Path(named[0]).name, Command(named, workspace.root)
-
-
-def _best(
-    translator: Translator, texts: pl.Series, decoding: Decoding, advance: Advance = unseen
-) -> pl.Series:
-    found = translator.translate(texts.to_list(), decoding, advance)
-    return pl.Series("text", [own[0].text for own in found], pl.String)
 
 
 def _translated(
@@ -215,7 +197,9 @@ def _translated(
 
         def chunk(own: pl.Series) -> pl.Series:
             def compute() -> Iterator[pl.DataFrame]:
-                yield clean(_best(translator, own, decoding, advance), langs[1]).to_frame()
+                yield clean(
+                    translators.best(translator, own, decoding, advance), langs[1]
+                ).to_frame()
 
             inputs = model, langs, decoding, own.to_list()
             return workspace.cache.step("translated", 1, inputs, compute).columns("text")["text"]

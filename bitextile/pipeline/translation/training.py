@@ -1,26 +1,23 @@
 """From pairs to a translator's folder."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 from pydantic import BaseModel
 
 from bitextile.errors import InputError
 from bitextile.formats.atomic import atomically, remove
+from bitextile.models import translate as translators
 from bitextile.models.translate import conversion
-from bitextile.models.translate.pieces import END, Pieces
-from bitextile.progress import Status, duration, note
-from bitextile.tasks import subwords
-from bitextile.text.hashing import digest, hashed
+from bitextile.models.translate.pieces import END
+from bitextile.pipeline.translation.recipe import Recipe
+from bitextile.progress import Status, duration, note, progress
+from bitextile.text.hashing import digest
 from bitextile.text.languages import LanguagePair, pair_name
+from bitextile.training.material import Material
 from bitextile.training.presets import TrainingOptions
-
-if TYPE_CHECKING:
-    from bitextile.models.translate.network import Network
 
 _RECORD = "training.json"
 _DEV_PAIRS = 2_000
@@ -30,54 +27,47 @@ class Trained(BaseModel):
     """A model's training.json."""
 
     langs: tuple[str, str]
+    objective: str = Recipe.objective
     pairs: int
     parameters: int
     steps: int
     dev_losses: list[float]
     options: TrainingOptions
-
-
-@dataclass(frozen=True)
-class Start:
-    """What training starts from, other than chance."""
-
-    parent: str | None = None
-    texts: Sequence[pl.Series] = ()
-    """Monolingual text, which the vocabulary is also learned from."""
-    word_vectors: bool = False
-    """Whether the embeddings start from vectors of that text."""
-    expected: int = 0
-    """The pairs that later training will add, which the size allows for."""
+    pretrained: bool = False
+    """Whether it must be fine-tuned before it can translate."""
 
 
 def train(
-    pairs: pl.DataFrame,
+    material: Material,
     dev: pl.DataFrame,
-    langs: LanguagePair,
     output: Path,
     options: TrainingOptions,
-    start: Start = Start(),
+    recipe: Recipe,
 ) -> Trained:
-    """Train on `src` and `tgt`. A run that was stopped goes on from its last look at the dev set."""
+    """A run that was stopped goes on from its last look at the dev set."""
+    from bitextile.pipeline.translation.starting import start
     from bitextile.training import batches, translation
+    from bitextile.training.objectives import OBJECTIVES
 
-    label, dev = f"Training {pair_name(langs)}", dev.head(_DEV_PAIRS)
-    preset = options.preset(len(pairs) + start.expected)
-    parent = conversion.locate(start.parent) if start.parent else None
-    network, pieces = _initial(pairs, langs, options, start, parent.folder if parent else None)
-    corpora = batches.Corpus(pairs, pieces), batches.Corpus(dev, pieces)
-    if not all(corpus.tokens for corpus in corpora):
+    langs, dev = material.langs, dev.head(_DEV_PAIRS)
+    network, pieces, preset = start(material, options, recipe)
+    if teacher := recipe.teacher:
+        pairs = {way: _distilled(rows, teacher, way) for way, rows in material.pairs.items()}
+        material, dev = replace(material, pairs=pairs), _distilled(dev, teacher, langs)
+    objective = OBJECTIVES[recipe.objective](recipe.objective, material, dev, pieces, options)
+    first = objective.corpus(0)
+    if not (first.tokens and objective.dev.tokens):
         raise InputError(f"No pair is within {batches.LONGEST} tokens. Split them into sentences.")
-    if long := len(pairs) - len(corpora[0].rows):
+    if long := len(first.src.lengths) - len(first.rows):
         note(f"Left out {long:,} pairs that are longer than {batches.LONGEST} tokens.")
+    label = f"Training {pair_name(langs) if all(pieces.langs) else ', '.join(pieces.languages)}"
+    label += f" by {recipe.objective}" * (recipe.objective != Recipe.objective)
     parameters = sum(own.numel() for own in network.parameters())
-    note(f"{label}: {len(corpora[0].rows):,} pairs, {parameters / 1e6:.1f} million parameters")
-    data = [
-        own.select(hashed(pl.concat_str("src", "tgt", separator="\t")).sum()).item()
-        for own in (pairs, dev)
-    ]
+    note(f"{label}: {len(first.rows):,} pairs, {parameters / 1e6:.1f} million parameters")
     unfinished = output.with_name(f"{output.name}.unfinished")
-    begun = pieces.ids, preset, parent and parent.revision, start.word_vectors
+    parent = recipe.parent and conversion.locate(recipe.parent).revision
+    begun = pieces.ids, preset, recipe.objective, parent, recipe.word_vectors
+    data = material.identity, Material({langs: dev}).identity
     checkpoint = unfinished / f"{digest([data, options, begun])}.pt"
     if checkpoint.exists():
         note(f"{label}: resuming from {unfinished}")
@@ -85,53 +75,35 @@ def train(
 
         def report(epoch: float, state: translation.State) -> None:
             loss = f", dev loss {state.losses[-1]:.3f}" if state.losses else ""
-            status.show(
-                label,
-                f"epoch {epoch:.1f}{loss}, {duration(time.monotonic() - status.started)} so far",
-            )
+            spent = duration(time.monotonic() - status.started)
+            status.show(label, f"epoch {epoch:.1f}{loss}, {spent} so far")
 
-        state = translation.fit(network, *corpora, preset, options, checkpoint, report)
+        state = translation.fit(network, objective, first, preset, checkpoint, report)
     record = Trained(
         langs=(langs[0].code, langs[1].code),
-        pairs=len(corpora[0].rows),
+        objective=recipe.objective,
+        pairs=len(first.rows),
         parameters=parameters,
         steps=state.step,
         dev_losses=state.losses,
         options=options,
+        pretrained=objective.PRETRAINS,
     )
     with atomically(output) as draft:
         draft.mkdir()
         network.save(draft, pieces.ids[END])
         pieces.save(draft)
         (draft / _RECORD).write_text(record.model_dump_json(indent=2))
-        conversion.converted(conversion.locate(str(draft)), beside=True)
+        if network.KIND == "marian" and not objective.PRETRAINS:
+            conversion.converted(conversion.locate(str(draft)), beside=True)
     remove(unfinished)
     return record
 
 
-def _initial(
-    pairs: pl.DataFrame,
-    langs: LanguagePair,
-    options: TrainingOptions,
-    start: Start,
-    parent: Path | None,
-) -> tuple["Network", Pieces]:
-    from bitextile.models.translate.network import Network
-    from bitextile.training import initial
-
-    codes, preset = (langs[0].tag, langs[1].tag), options.preset(len(pairs) + start.expected)
-    if parent:
-        network, theirs = Network.load(parent), Pieces.load(parent)
-        if theirs.langs == codes:
-            return network, theirs
-    texts = [pairs["src"], pairs["tgt"], *start.texts]
-    merges = (
-        min(preset.merges, sum(map(len, texts)) // 4) if options.merges is None else options.merges
-    )
-    pieces = Pieces.joint(subwords.learn(texts, merges).model, codes)
-    if parent:
-        return initial.transferred(network, theirs, pieces, options.seed), pieces
-    network = initial.fresh(preset, pieces, options.seed)
-    if start.word_vectors:
-        initial.start_from_word_vectors(network, pieces, texts)
-    return network, pieces
+def _distilled(pairs: pl.DataFrame, teacher: str, langs: LanguagePair) -> pl.DataFrame:
+    """Kim and Rush (2016): a teacher's translations vary less, and so are easier to learn."""
+    with progress(f"Distilling {pair_name(langs)}", len(pairs)) as advance:
+        found = translators.best(
+            translators.load(teacher, langs), pairs["src"], translators.Decoding(), advance
+        )
+    return pairs.with_columns(tgt=found.replace("", None).fill_null(pairs["tgt"]))

@@ -21,10 +21,15 @@ BY_SCORES_ALONE = pl.col("reasons").list.eval(_ON_SCORES).list.all()
 class ScoringOptions(Options):
     calibration: str | None = None
     """A file from `bitextile calibrate`."""
-    estimator: str | None = None
-    """A regression model's hub name or folder, in place of the shipped head for `qe`."""
+    estimator: str | dict[str, str] | None = None
+    """A model's hub name or folder in place of the shipped `qe`, or one for each named direction."""
     best_words: int | None = Field(None, gt=0)
     """Keep only the best pairs of each language pair, up to this many words of its first language."""
+
+    @property
+    def estimators(self) -> dict[str, str]:
+        """By direction. One for all of them stands under the empty name."""
+        return {"": self.estimator} if isinstance(self.estimator, str) else self.estimator or {}
 
 
 def decide(pairs: pl.DataFrame, options: Thresholds) -> pl.DataFrame:

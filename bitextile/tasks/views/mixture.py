@@ -22,6 +22,12 @@ def shares(sizes: Mapping[Key, int], temperature: float) -> dict[Key, float]:
     return {key: weight / (sum(weights.values()) or 1) for key, weight in weights.items()}
 
 
+def rates(sizes: Mapping[Key, int], temperature: float) -> dict[Key, float]:
+    """How often each source's rows come, so that there are as many in all as before."""
+    own, total = shares(sizes, temperature), sum(sizes.values())
+    return {key: round(own[key] * total / max(size, 1), 9) for key, size in sizes.items()}
+
+
 def resampled(rows: pl.DataFrame, rate: float, salt: tuple[int, int]) -> pl.DataFrame:
     """Each row `rate` times on average, with the number of each `copy`."""
     chosen, copies = numbered(rounded(np.full(len(rows), rate), seeds(rows["id"], *salt), "copies"))

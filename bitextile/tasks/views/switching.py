@@ -1,5 +1,7 @@
 """Views that switch words into other languages: mRASP and CeMAT."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
@@ -77,21 +79,31 @@ def _share(text: Words, low: float, high: float, of: Counts) -> Counts:
     return rounded((low + (high - low) * uniform(text.seeds, "rate")) * of, text.seeds, "count")
 
 
-def _masked(src: Words, src_mask: Flags, tgt: Words, tgt_mask: Flags) -> pl.DataFrame:
-    sides = (src, src_mask), (tgt, tgt_mask)
-    a, b = (text.replaced(mask, MASK).joined() for text, mask in sides)
-    lost_a, lost_b = (
-        listed(text.words.filter(mask), text.count(mask)).list.join(" ") for text, mask in sides
-    )
-    return pl.DataFrame(
-        {
-            "input": a + f" {SEPARATOR} " + b,
-            "target": (lost_a + f" {SEPARATOR} " + lost_b).str.strip_chars(" "),
-        }
-    )
+class Masking(NamedTuple):
+    """Both sides' words, and which of them are masked."""
+
+    src: tuple[Words, Flags]
+    tgt: tuple[Words, Flags]
+
+    def rows(self) -> pl.DataFrame:
+        a, b = (text.replaced(mask, MASK).joined() for text, mask in self)
+        lost_a, lost_b = (
+            listed(text.words.filter(mask), text.count(mask)).list.join(" ") for text, mask in self
+        )
+        return pl.DataFrame(
+            {
+                "input": a + f" {SEPARATOR} " + b,
+                "target": (lost_a + f" {SEPARATOR} " + lost_b).str.strip_chars(" "),
+            }
+        )
+
+    def enclosed(self) -> pl.DataFrame:
+        """The sides as `input` and `target`, with each masked word between two marks."""
+        sides = (text.replaced(mask, MASK + text.words.filter(mask) + MASK) for text, mask in self)
+        return pl.DataFrame([text.joined() for text in sides], ["input", "target"])
 
 
-def cemat_pairs(rows: pl.DataFrame, langs: LanguagePair, setting: Setting) -> pl.DataFrame:
+def cemat_pairs(rows: pl.DataFrame, langs: LanguagePair, setting: Setting) -> Masking:
     """Li et al. (2022): aligned words are switched in the source and masked in the target.
 
     Then 10 to 20% of the source's other words are masked, and 20 to 50% of the target's in all.
@@ -110,13 +122,12 @@ def cemat_pairs(rows: pl.DataFrame, langs: LanguagePair, setting: Setting) -> pl
     paired = tgt.flags(there[done[here]])
     # The target must be no easier than the source, or the decoder would not need the encoder.
     wanted = np.maximum(wanted, -(-src.count(src_mask) * tgt.lengths // src.lengths.clip(1)))
-    return _masked(
-        mixed, src_mask, tgt, paired | tgt.some(wanted - tgt.count(paired), "mask", ~paired)
-    )
+    tgt_mask = paired | tgt.some(wanted - tgt.count(paired), "mask", ~paired)
+    return Masking((mixed, src_mask), (tgt, tgt_mask))
 
 
-def cemat_texts(rows: pl.DataFrame, lang: Language, setting: Setting) -> pl.DataFrame:
+def cemat_texts(rows: pl.DataFrame, lang: Language, setting: Setting) -> Masking:
     """A text is paired with itself, and the same 30 to 40% of both sides is masked."""
     text = setting.words(rows, "text", lang)
     mask = text.some(_share(text, 0.3, 0.4, text.lengths).clip(1), "mask")
-    return _masked(text, mask, text, mask)
+    return Masking((text, mask), (text, mask))

@@ -1,6 +1,6 @@
 """How a view is declared, and what it is given."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -37,6 +37,16 @@ class View(NamedTuple):
     needs_lexicon: bool = False
     extra: Mapping[str, pl.DataType] = {}
     """Its columns beside `input` and `target`."""
+
+    def applied(
+        self, rows: pl.DataFrame, langs: tuple[Language, ...], setting: Setting
+    ) -> Iterator[tuple[pl.DataFrame, LanguagePair]]:
+        """The view of some pairs, or of one language's `text`, with the languages that it is in."""
+        if len(langs) == 2 and self.on_pairs:
+            yield self.on_pairs(rows, langs, setting), langs
+        elif self.on_texts:
+            for side, lang in zip(("src", "tgt") if langs[1:] else ("text",), langs, strict=True):
+                yield self.on_texts(rows.select("id", text=side), lang, setting), (lang, lang)
 
 
 def tag(lang: Language) -> str:

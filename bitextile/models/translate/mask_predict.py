@@ -1,0 +1,118 @@
+"""Mask-Predict (Ghazvininejad et al. 2019): all tokens at once, and then the least likely again."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.distributions import Normal
+
+from bitextile.errors import InputError
+from bitextile.models.translate import LONGEST, MASK_PREDICT, Decoding, Hypothesis
+from bitextile.models.translate.batching import batches, printable
+from bitextile.models.translate.network import POSITIONS, Network, Source
+from bitextile.models.translate.pieces import END, Pieces
+from bitextile.models.translate.tokenizing import tokenizing
+from bitextile.progress import Advance, unseen
+from bitextile.text.languages import LanguagePair
+
+
+def lowest(scores: Tensor, counts: Tensor, lengths: Tensor) -> Tensor:
+    """In each row, so many of the places within its length that score lowest."""
+    inside = torch.arange(scores.shape[1], device=scores.device) < lengths[:, None]
+    ranks = scores.masked_fill(~inside, torch.inf).argsort(1).argsort(1)
+    return inside & (ranks < counts[:, None])
+
+
+class MaskPredictor(Network):
+    KIND = MASK_PREDICT
+
+    def extend(self) -> None:
+        width = self.shape.d_model
+        self.length_head = nn.Parameter(torch.zeros(width, 2))
+        self.remaining = nn.Parameter(torch.zeros(POSITIONS, width))
+        self.opposite = nn.Parameter(torch.zeros(width))
+
+    def length(self, source: Source) -> Normal:
+        """Of the logarithm of each translation's length. The source's end is the length token."""
+        states, lengths = source[0], _lengths(source)
+        head = states[torch.arange(len(states)), lengths - 1] @ self.length_head / states.shape[2]
+        return Normal(lengths.log() + head[:, 0], (head[:, 1] - 1.5).exp() + 0.01, False)
+
+    def hints(self, tgt: Tensor, source: Source) -> Tensor:
+        """Even a masked place knows how far the end is, and what lies opposite in the source."""
+        places = torch.arange(tgt.shape[1], device=tgt.device)
+        lengths = (tgt != self.pad).sum(1, keepdim=True)
+        across = ((places + 0.5) / lengths * _lengths(source)[:, None]).long()
+        states = source[0].take_along_dim(across.clamp(max=source[0].shape[1] - 1)[..., None], 1)
+        return self.remaining[(lengths - 1 - places).clamp(min=0)] + self.opposite * states
+
+    def predict(
+        self, src: Tensor, end: int, iterations: int, candidates: int
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """For the likeliest lengths of each source in turn: tokens, log probabilities and length."""
+        source = self.encode(src)
+        first = (self.length(source).mean.exp() - candidates / 2).ceil().long()
+        first = first.clamp(1, POSITIONS - candidates)
+        lengths = (first[:, None] + torch.arange(candidates, device=src.device)).flatten()
+        source = (
+            source[0].repeat_interleave(candidates, 0),
+            source[1].repeat_interleave(candidates, 0),
+        )
+        places = torch.arange(int(lengths.max()) + 1, device=src.device)
+        tgt, masked = (
+            torch.where(places <= lengths[:, None], end, self.pad),
+            places < lengths[:, None],
+        )
+        scores = torch.zeros(tgt.shape, device=src.device)
+        for step in range(iterations):
+            if step:
+                masked = lowest(scores, lengths * (iterations - step) // iterations, lengths)
+            logits = self.logits(self.fill(tgt, masked, source)[masked])
+            logits[:, end] = -torch.inf
+            scores[masked], tgt[masked] = logits.float().log_softmax(1).max(1)
+        return tgt, scores, lengths
+
+
+def _lengths(source: Source) -> Tensor:
+    return (source[1] == 0).flatten(1).sum(1)
+
+
+class Filler:
+    """The translator of a model that was trained by `--objective mask-predict`."""
+
+    def __init__(self, folder: Path, langs: LanguagePair | None) -> None:
+        self.tokens, self.pieces = tokenizing(str(folder), folder, langs), Pieces.load(folder)
+        self.device = "cuda" if torch.cuda.is_available() else "cpu"
+        self.network = MaskPredictor.load(folder).to(self.device)
+
+    def fits(self, texts: Sequence[str]) -> list[bool]:
+        return [len(tokens) <= LONGEST for tokens in self.tokens.split(texts)]
+
+    @torch.inference_mode()
+    def translate(
+        self, texts: Sequence[str], decoding: Decoding, advance: Advance = unseen
+    ) -> list[list[Hypothesis]]:
+        if decoding.sample:
+            raise InputError("A Mask-Predict model cannot sample. Decode it without `sample`.")
+        sources, count = self.tokens.split(texts), max(decoding.lengths, decoding.n_best)
+        found: list[list[Hypothesis]] = [[Hypothesis("")] for _ in texts]
+        for rows in batches(texts, sources, advance):
+            src = self.network.padded([self.pieces.numbered(sources[row]) for row in rows])
+            made = self.network.predict(src, self.pieces.ids[END], decoding.iterations, count)
+            tgt, scores, lengths = (own.unflatten(0, (-1, count)) for own in made)
+            means, order = (scores.sum(2) / lengths).topk(decoding.n_best)
+            for n, row in enumerate(rows):
+                found[row] = [
+                    self._hypothesis(tgt[n, k, : lengths[n, k]], scores[n, k], mean, decoding)
+                    for k, mean in zip(order[n].tolist(), means[n].tolist(), strict=True)
+                ]
+            advance(len(rows))
+        return found
+
+    def _hypothesis(
+        self, ids: Tensor, scores: Tensor, mean: float, decoding: Decoding
+    ) -> Hypothesis:
+        tokens = [self.pieces.names[n] for n in ids.tolist()]
+        own = scores[: len(tokens) + 1].tolist() if decoding.token_scores else ()
+        return Hypothesis(printable(self.tokens.join(tokens)), mean, tokens, own)

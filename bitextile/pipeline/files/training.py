@@ -1,0 +1,131 @@
+"""Training a translator on files."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from bitextile.errors import InputError
+from bitextile.pipeline.files.job import Job, Pairs, Texts
+from bitextile.pipeline.files.outputs import check_new_folder
+from bitextile.pipeline.files.pairs import drafts
+from bitextile.pipeline.translation import training
+from bitextile.pipeline.translation.recipe import Recipe
+from bitextile.progress import note
+from bitextile.schemas.tables import PASSED
+from bitextile.text.keys import key
+from bitextile.text.languages import UNDETERMINED, Language, LanguagePair
+from bitextile.training.material import Material
+from bitextile.training.presets import TrainingOptions
+
+
+@dataclass(frozen=True)
+class Request:
+    """What `train` is given beside its pairs."""
+
+    objective: str = Recipe.objective
+    init: str | None = None
+    teacher: str | None = None
+    word_vectors: Sequence[Texts] = ()
+    text: Mapping[str, Texts] = field(default_factory=dict)
+    """For pre-training, by language."""
+    mix: Mapping[tuple[str, str], Pairs] = field(default_factory=dict)
+    """Other directions' pairs."""
+
+    def check(self, options: TrainingOptions) -> None:
+        from bitextile.training.objectives import OBJECTIVES
+
+        names = [name for name in OBJECTIVES if name != "expert"]
+        if self.objective not in names:
+            raise InputError(f"{self.objective} is no objective. Name one of: {', '.join(names)}.")
+        pretrains, rewards = OBJECTIVES[self.objective].PRETRAINS, self.objective == "qe-reward"
+        mistakes = {
+            "A parent model brings its own size and embeddings. Name one or the other.": self.init
+            and (self.word_vectors or options.size),
+            "qe-reward improves a trained model. Name it with --init.": rewards and not self.init,
+            "qe-reward works on one direction, so it takes no --mix.": rewards and self.mix,
+            "Only pre-training reads --text. Name an objective such as mbart.": self.text
+            and not pretrains,
+            "mrasp learns from pairs alone, so it takes no --text.": self.text
+            and self.objective == "mrasp",
+            "Pre-training takes no --teacher.": self.teacher and pretrains,
+            "Pre-training learns its own embeddings. Name its text with --text.": self.word_vectors
+            and pretrains,
+        }
+        for message in (message for message, made in mistakes.items() if made):
+            raise InputError(message)
+
+
+def train(
+    job: Job,
+    pairs: Pairs,
+    dev: Pairs,
+    codes: Sequence[str],
+    output: Path,
+    request: Request,
+    options: TrainingOptions,
+) -> training.Trained:
+    langs = job.pair(codes)
+    check_new_folder(output)
+    request.check(options)
+    estimate = job.tools.scorer.judge(langs) if request.objective == "qe-reward" else None
+    ways = [langs, *(_spelled(job.pair(own), langs) for own in request.mix)]
+    if len(set(ways)) < len(ways):
+        raise InputError("A direction is named twice. Put its pairs in one file.")
+    held = usable(job, dev, langs, "dev")
+    given = zip(ways, [pairs, *request.mix.values()], strict=True)
+    rows = {way: _apart(usable(job, own, way, "training"), way, held, langs) for way, own in given}
+    texts = {
+        _spelled((job.language(code),) * 2, langs)[0]: _lines(job, own, job.language(code))
+        for code, own in request.text.items()
+    }
+    for side, lang in zip(("src_key", "tgt_key"), langs, strict=True):
+        if lang in texts:
+            keys = pl.select(key(pl.lit(texts[lang]))).to_series()
+            texts[lang] = texts[lang].filter(~keys.is_in(held[side].implode()))
+    expected = max(map(len, texts.values()), default=0)
+    if request.word_vectors:
+        texts[UNDETERMINED] = pl.concat(_lines(job, t, UNDETERMINED) for t in request.word_vectors)
+    recipe = Recipe(
+        request.objective, request.init, request.teacher, bool(request.word_vectors), expected
+    )
+    return training.train(Material(rows, texts, estimate), held, output, options, recipe)
+
+
+def usable(job: Job, pairs: Pairs, langs: LanguagePair, role: str) -> pl.DataFrame:
+    rows = pl.concat(
+        own.select("src", "tgt", "src_key", "tgt_key", usable=PASSED)
+        for own in drafts(job, pairs, langs)
+    )
+    if (found := rows.filter("usable")).is_empty():
+        raise InputError(f"There are no {role} pairs. Check that both sides have text.")
+    if len(found) < len(rows):
+        note(f"Left out {len(rows) - len(found):,} {role} pairs that are empty or malformed.")
+    return found
+
+
+def _apart(
+    rows: pl.DataFrame, way: LanguagePair, held: pl.DataFrame, langs: LanguagePair
+) -> pl.DataFrame:
+    """Training on dev pairs would hide the point where the model starts to learn by heart."""
+    keys = ["src_key", "tgt_key"]
+    theirs = keys[::-1] if way == langs[::-1] else keys
+    apart = rows.join(held, left_on=keys, right_on=theirs, how="anti", maintain_order="left")
+    if not 0 < len(apart) < len(rows):
+        return rows
+    note(f"Left out {len(rows) - len(apart):,} training pairs that are also in the dev set.")
+    return apart
+
+
+def _lines(job: Job, texts: Texts, lang: Language) -> pl.Series:
+    lines = pl.concat(job.cleaned(texts, lang))
+    if (lines := lines.filter(lines != "")).is_empty():
+        raise InputError("A file of monolingual text is empty. Leave it out, or name another.")
+    return lines
+
+
+def _spelled(way: LanguagePair, langs: LanguagePair) -> LanguagePair:
+    """With a language of the first direction as that spells it."""
+    src, tgt = (next((own for own in langs if own.tag == lang.tag), lang) for lang in way)
+    return src, tgt

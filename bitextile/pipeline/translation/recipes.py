@@ -1,0 +1,70 @@
+"""What the loop's models start from, and what translates in their place, where a recipe is named."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import polars as pl
+
+from bitextile.pipeline.pool import Pool
+from bitextile.pipeline.translation import training
+from bitextile.pipeline.translation.recipe import Recipe
+from bitextile.pipeline.workspace import Workspace
+from bitextile.storage.rounds import Loop
+from bitextile.text.hashing import digest
+from bitextile.text.languages import Language, LanguagePair, for_direction
+from bitextile.training.material import Material
+
+
+def baseline(
+    pool: Pool, langs: LanguagePair, dev: pl.DataFrame, text: Callable[[LanguagePair], pl.Series]
+) -> tuple[dict[Language, pl.Series], Recipe]:
+    """The text that a baseline's vocabulary allows for, and its recipe. `text` gives real targets."""
+    workspace, options = pool.workspace, pool.workspace.config.backtranslate
+    texts = {way[1]: own for way in (langs[::-1], langs) if len(own := text(way))}
+    parent = for_direction(options.parents, langs)
+    parent = parent and workspace.tools.model(parent)
+    if options.pretrain and not parent:
+        parent = str(_pretrained(pool, langs, dev, text))
+    return texts, Recipe(parent=parent, word_vectors=options.word_vectors, expected=_most(texts))
+
+
+def _pretrained(
+    pool: Pool, langs: LanguagePair, dev: pl.DataFrame, text: Callable[[LanguagePair], pl.Series]
+) -> Path:
+    """One model of all the workspace's language pairs, which every baseline starts from."""
+    workspace, options = pool.workspace, pool.workspace.config.backtranslate
+    pairs = {own: pool.training(own) for own in workspace.pairs}
+    pairs = {own: rows for own, rows in pairs.items() if len(rows)}
+    ways = [way for own in pairs for way in (own, own[::-1])]
+    texts = {way[1]: text(way) for way in sorted(ways, key=lambda way: len(text(way)))}
+    texts = {lang: own for lang, own in texts.items() if len(own)}
+    whole = Material(pairs, texts)
+    folder = workspace.rounds.pretrained(
+        digest([whole.identity, options.pretrain, options.training])
+    )
+    if not folder.exists():
+        # The dev set is in the direction that comes first.
+        material = Material({langs: pl.DataFrame()} | dict(whole.both_ways().pairs), texts)
+        objective = Recipe.objective if options.pretrain == "multilingual" else options.pretrain
+        recipe = Recipe(objective or Recipe.objective, expected=_most(texts))
+        training.train(material, dev, folder, options.training, recipe)
+    return folder
+
+
+def backtranslator(workspace: Workspace, loop: Loop, langs: LanguagePair, model: Path) -> Path:
+    """A round's model, or what the named objective makes of it."""
+    options = workspace.config.backtranslate
+    if not (objective := options.backtranslator):
+        return model
+    folder = model.with_name(f"{model.name}.{objective}")
+    if not folder.exists():
+        estimate = workspace.tools.scorer.judge(langs) if objective == "qe-reward" else None
+        material = Material({langs: Pool.of(workspace).training(langs)}, estimate=estimate)
+        recipe = Recipe(objective, str(model), str(model) if objective == "mask-predict" else None)
+        dev = workspace.rounds.dev(loop, langs[0].code)
+        training.train(material, dev, folder, options.training, recipe)
+    return folder
+
+
+def _most(texts: dict[Language, pl.Series]) -> int:
+    return max(map(len, texts.values()), default=0)
