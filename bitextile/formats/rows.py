@@ -15,6 +15,7 @@ from bitextile.text.languages import Language
 
 class ReadOptions(Options):
     encoding: str = "utf-8"
+    """It is never guessed. XML, and HTML that declares one, follow their own."""
     columns: tuple[int | str, ...] | None = None
     """Names, or numbers from 1, in the order of the languages."""
     sheet: str | None = None
