@@ -90,3 +90,15 @@ def test_a_number_equals_itself_in_any_notation_and_not_the_next(number):
 def test_any_text_can_be_compared_and_agrees_with_itself(a, b, langs):
     assert conflict(langs, a, b) in (True, False)
     assert not conflict("zh yue", a, a)
+
+
+def test_a_line_of_a_million_digits_can_be_compared():
+    assert conflict("de fr", "9" * 999_999, "8" * 999_999)
+    assert conflict("bo zh", "ཁྲི" + "9" * 999_997, "7")
+
+
+def test_thousands_of_numbers_are_not_compared_each_with_each():
+    # Each with each would take minutes.
+    numbers = range(1, 50_000, 10)
+    a, b = (" und ".join(f"{number}{zeros}" for number in numbers) for zeros in ("", "00000"))
+    assert not conflict("de fr", a, b)

@@ -5,6 +5,7 @@ each side has a number that the other lacks.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -97,23 +98,29 @@ def _conflict(
 def _lacks(text: list[Mention], other: list[Mention], langs: LanguagePair) -> bool:
     """Whether `other` states a number that nothing in `text` explains."""
     known = {value for mention in text for value in mention.values | mention.parts}
+    alike = defaultdict(list)
+    for value in known:
+        alike[_significant(value)].append(value)
     return any(
         mention.stated
         and known.isdisjoint(mention.values)
         and not (mention.parts and mention.parts <= known)
-        and not any(_scaled(a, b, langs) for a in known for b in mention.values)
+        and not any(_scaled(a, b, langs) for b in mention.values for a in alike[_significant(b)])
         for mention in other
     )
 
 
 def _scaled(a: Decimal, b: Decimal, langs: LanguagePair) -> bool:
-    """Whether a word for thousand or million, which the table lacks, could make these equal."""
+    """Whether a word for thousand or million, which the table lacks, could make these equal.
+
+    They have the same significant digits.
+    """
     small, large, lang = (a, b, langs[0]) if a < b else (b, a, langs[1])
-    return (
-        not lang.magnitudes
-        and 0 < small * 1000 <= large
-        and small.normalize().as_tuple().digits == large.normalize().as_tuple().digits
-    )
+    return not lang.magnitudes and 0 < small * 1000 <= large
+
+
+def _significant(value: Decimal) -> tuple[int, ...]:
+    return value.normalize().as_tuple().digits
 
 
 def _digits(lang: Language) -> str:
@@ -159,7 +166,9 @@ def read(written: str, lang: Language) -> Mention:
             return Mention(plain.values | {value.scaleb(power) for value in plain.values})
     text, afternoon = re.subn(_AFTERNOON, "", written.translate(_to_ascii(lang)).lower())
     if len(text) > _LONGEST:
-        return Mention(frozenset([Decimal("".join(re.findall("[0-9]", text)) or 0)]))
+        code = re.sub("[^0-9]", "", text)
+        # The point keeps a million digits within the exponents that Decimal can multiply.
+        return Mention(frozenset([Decimal(f"0{code[:1000]}.{code[1000:]}")]))
     units = f"|{_magnitude(lang)}" if lang.magnitudes else ""
     tokens = re.findall(rf"{_FIGURES}{units}", text)
     if len(tokens) == 1 and tokens[0] not in lang.magnitudes:
