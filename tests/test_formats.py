@@ -134,7 +134,7 @@ def test_a_row_that_lost_a_cell_is_not_shifted(file):
     assert found == [(2, "一", "one", False), (3, "二\ttwo\ty", None, True)]
 
 
-@pytest.mark.parametrize("first", ["No\tNein", "is\tist", "it\tes", "German\tDeutsch"])
+@pytest.mark.parametrize("first", ["No\tNein", "is\tist", "it\tes", "Yes.\tJa.", "German\tDeutsch"])
 def test_a_first_pair_that_looks_like_codes_is_a_pair(file, first):
     assert texts(file("a.tsv", f"{first}\nYes\tJa\n"), langs="en de")[0] == tuple(first.split())
 

@@ -70,7 +70,8 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
 @contextmanager
 def archive(path: Path) -> Iterator[zipfile.ZipFile]:
     """The zip that an Office file is. No member can be read past the size that it declares."""
-    with refusing(path), zipfile.ZipFile(path) as members:
+    # These are for a member that is encrypted, packed by another method, or misnamed.
+    with refusing(path, RuntimeError, UnicodeError), zipfile.ZipFile(path) as members:
         for member in members.infolist():
             check_expansion(path, member.compress_size, member.file_size)
         yield members

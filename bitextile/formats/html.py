@@ -10,6 +10,7 @@ import webencodings
 from lxml import etree
 
 from bitextile.formats.compression import reading
+from bitextile.formats.limits import check_markup
 from bitextile.formats.lines import blocks
 from bitextile.formats.rows import ReadOptions, framed, schema
 from bitextile.text.languages import Language
@@ -67,8 +68,11 @@ def _paragraphs(path: Path, encoding: str) -> Iterator[str]:
     paragraphs = _Paragraphs()
     parser = etree.HTMLParser(target=paragraphs, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     parser.feed(b" ")  # A parser that was fed nothing cannot be closed.
-    for block in blocks(path, encoding):
-        parser.feed(block.encode())
+    pending = 0
+    for block in map(str.encode, blocks(path, encoding)):
+        parser.feed(block)
+        pending = 0 if paragraphs.done else pending + len(block)
+        check_markup(path, pending)
         yield from paragraphs.done
         paragraphs.done.clear()
     parser.close()

@@ -11,6 +11,7 @@ import polars as pl
 
 from bitextile.formats import columns
 from bitextile.formats.labels import tag_of_code
+from bitextile.formats.limits import MAX_LINE, too_long
 from bitextile.formats.lines import lines
 from bitextile.formats.quoting import Line, numbered
 from bitextile.formats.rows import ReadOptions, framed, schema
@@ -19,20 +20,25 @@ from bitextile.text.languages import Language
 _STRING = re.compile(r'(msgctxt|msgid|msgid_plural|msgstr(?:\[\d+\])?)?\s*"((?:[^"\\]|\\.)*+)"')
 _ESCAPES = re.compile(r"(?:\\(?:[abfnrtv\\\"]|[0-3]?[0-7]{1,2}|x[0-9a-fA-F]{2}))+")
 _STARTS = re.compile(r"#|msgctxt\b|msgid\b|$")
+_MAX_ENTRY = 4 * MAX_LINE  # Two forms of two texts.
 
 
 @dataclass
 class _Entry:
     line: int = 0
     raw: list[str] = field(default_factory=list)
-    strings: dict[str, str] = field(default_factory=dict)
+    strings: dict[str, list[str]] = field(default_factory=dict)
+    size: int = 0
     fuzzy: bool = False
     broken: bool = False
 
+    def text(self, key: str) -> str:
+        return "".join(self.strings.get(key, ()))
+
     def pairs(self) -> list[tuple[str, str | None]]:
         """Of plural forms, those that certainly match the singular or the plural of the source."""
-        singular, plural = self.strings["msgid"], self.strings.get("msgid_plural", "")
-        forms = [text for key, text in self.strings.items() if key.startswith("msgstr")]
+        singular, plural = self.text("msgid"), self.text("msgid_plural")
+        forms = [self.text(key) for key in self.strings if key.startswith("msgstr")]
         # Six forms are Arabic's or Welsh's, whose first is for zero.
         sources = {1: {0: plural or singular}, 2: {0: singular, 1: plural}, 6: {1: singular}}
         chosen = sources.get(len(forms), {0: singular})
@@ -47,9 +53,9 @@ def _rows(
     path: Path, langs: Sequence[Language], options: ReadOptions
 ) -> Iterator[Sequence[object]]:
     header, sides = "", None
-    for entry in _entries(numbered(lines(path, options)), options.encoding):
-        if entry.strings.get("msgid") == "" and not entry.broken:
-            header = entry.strings.get("msgstr", "")
+    for entry in _entries(path, numbered(lines(path, options)), options.encoding):
+        if not (entry.broken or entry.text("msgid")):
+            header = entry.text("msgstr")
             continue
         sides = sides or columns.sides(path, _codes(header, langs), langs, options)
         if entry.broken:
@@ -66,7 +72,7 @@ def _codes(header: str, langs: Sequence[Language]) -> tuple[str | None, str | No
     return source or ("en" if english and tag_of_code(target or "") != "en" else None), target
 
 
-def _entries(lines: Iterable[Line], encoding: str) -> Iterator[_Entry]:
+def _entries(path: Path, lines: Iterable[Line], encoding: str) -> Iterator[_Entry]:
     """Obsolete entries are comments, and so are passed over."""
     entry, key, translated = _Entry(), "", False
     for number, line in chain(lines, [(0, "")]):
@@ -84,9 +90,12 @@ def _entries(lines: Iterable[Line], encoding: str) -> Iterator[_Entry]:
         elif text:
             entry.raw.append(line)
             entry.line = number if text.startswith("msgid ") else entry.line or number
+            entry.size += len(line)
+            if entry.size > _MAX_ENTRY:
+                raise too_long(path, entry.line)
             translated |= text.startswith("msgstr")
             if (match := _STRING.fullmatch(text)) and (key := match[1] or key):
-                entry.strings[key] = entry.strings.get(key, "") + _unescaped(match[2], encoding)
+                entry.strings.setdefault(key, []).append(_unescaped(match[2], encoding))
             else:
                 entry.broken = True
 

@@ -11,6 +11,7 @@ import polars as pl
 from bitextile.errors import InputError
 from bitextile.formats import columns, labels
 from bitextile.formats.columns import Layout
+from bitextile.formats.limits import MAX_COLUMNS
 from bitextile.formats.rows import ReadOptions, framed, text_columns
 from bitextile.text.languages import Language, table
 
@@ -94,7 +95,8 @@ def _header(
     """The first row that names the texts' columns, and where they are."""
     widest = min(2, _usual(map(_count, rows)))
     for index, cells in enumerate(rows[:HEADER_WITHIN]):
-        if _count(cells) >= widest and (layout := columns.find(path, cells, langs, options)):
+        fits = widest <= _count(cells) and len(cells) <= MAX_COLUMNS
+        if fits and (layout := columns.find(path, cells, langs, options)):
             return index, layout
     return None
 
@@ -152,7 +154,8 @@ def _is_heading(row: Sequence[str], layout: Layout, langs: Sequence[Language]) -
         return False
     wanted = {tag for lang in langs for tag in (lang.tag, lang.base)}
     words = [cell.lower() in columns.ROLES or bool(_IDENTIFIER.fullmatch(cell)) for cell in cells]
-    named = [bool(tag) and not labels.tag_of_code(c) for tag, c in zip(tags, cells, strict=True)]
+    codes = [labels.tag_of_code(cell.rstrip(".")) for cell in cells]  # "Ja." is no name.
+    named = [bool(tag) and not code for tag, code in zip(tags, codes, strict=True)]
     known = [tag in wanted or tag in table()["language"] for tag in tags]
     if all(map(any, zip(words, named, known, strict=True))):
         return any(words) or any(named) or not wanted.isdisjoint(tags)

@@ -15,11 +15,12 @@ from openpyxl.utils.escape import unescape
 from bitextile.errors import InputError
 from bitextile.formats import tables
 from bitextile.formats.compression import archive, refusing
+from bitextile.formats.limits import MAX_LINE, MAX_SHEET_ROWS, too_long
 from bitextile.formats.rows import ReadOptions
 from bitextile.text.languages import Language
 
 # What openpyxl raises on missing parts, bad values and bad XML.
-_ERRORS = (LookupError, ValueError, TypeError, SyntaxError)
+_ERRORS = (LookupError, ValueError, TypeError, SyntaxError, AttributeError, OverflowError)
 
 
 def read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterator[pl.DataFrame]:
@@ -30,7 +31,7 @@ def read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterato
 def sheets(path: Path) -> list[list[tuple[int, str, list[str]]]]:
     """The rows of every sheet of a small workbook. What was taken for a formula is given as typed."""
     with _opened(path, values=False) as found:
-        return [list(_rows(sheet)) for sheet in found]
+        return [list(_rows(path, sheet)) for sheet in found]
 
 
 def _records(
@@ -38,7 +39,7 @@ def _records(
 ) -> Iterator[tuple[int, str, list[str]]]:
     with _opened(path, values=True) as found:
         for sheet in _chosen(path, found, langs, options):
-            yield from _rows(sheet)
+            yield from _rows(path, sheet)
 
 
 @contextmanager
@@ -58,7 +59,7 @@ def _chosen(
         found = [sheet for sheet in sheets if sheet.title == options.sheet]
     else:
         heads = {
-            sheet: [cells for *_, cells in islice(_rows(sheet), tables.HEADER_WITHIN)]
+            sheet: [cells for *_, cells in islice(_rows(path, sheet), tables.HEADER_WITHIN)]
             for sheet in sheets
             if sheet.sheet_state == "visible"
         }
@@ -72,11 +73,15 @@ def _chosen(
     return found
 
 
-def _rows(sheet: Any) -> Iterator[tuple[int, str, list[str]]]:
+def _rows(path: Path, sheet: Any) -> Iterator[tuple[int, str, list[str]]]:
     sheet.reset_dimensions()  # Some programs declare too small a range, which would hide rows.
     for number, row in enumerate(sheet.iter_rows(), 1):
+        if number > MAX_SHEET_ROWS:  # openpyxl counts up to whatever number a row claims.
+            raise ValueError(f"a sheet has at most {MAX_SHEET_ROWS:,} rows")
         cells = list(map(_text, row))
         if (raw := "\t".join(cells)).strip():
+            if max(map(len, cells)) > MAX_LINE:
+                raise too_long(path, number)
             yield number, raw, cells
 
 
@@ -87,4 +92,7 @@ def _text(cell: Any) -> str:
         return ""
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
-    return unescape(str(value)).replace("\0", "")
+    text = str(value)
+    if "_x" in text:  # An escape such as _xD83D_ is a unit of UTF-16, and may be half a character.
+        text = unescape(text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text.replace("\0", "")

@@ -8,6 +8,7 @@ from typing import IO
 from lxml import etree
 
 from bitextile.errors import InputError
+from bitextile.formats.limits import check_markup, too_long
 
 Element = etree._Element
 
@@ -20,10 +21,24 @@ _SPACING = re.compile(
 )
 
 
+class _Metered:
+    """Counts what the parser has been fed since it last gave an element."""
+
+    def __init__(self, path: Path, file: IO[bytes]) -> None:
+        self._path, self._file, self.pending = path, file, 0
+
+    def read(self, size: int) -> bytes:
+        check_markup(self._path, self.pending)
+        data = self._file.read(size)
+        self.pending += len(data)
+        return data
+
+
 def elements(path: Path, file: IO[bytes], root: str, *names: str) -> Iterator[Element]:
     """Each element with one of these names, in any namespace. It is freed when the next is taken."""
+    metered = _Metered(path, file)
     events = etree.iterparse(
-        file,
+        metered,
         tag=[f"{{*}}{wanted}" for wanted in names],
         resolve_entities="internal",
         load_dtd=False,
@@ -33,6 +48,7 @@ def elements(path: Path, file: IO[bytes], root: str, *names: str) -> Iterator[El
     )
     try:
         for _, element in events:
+            metered.pending = 0
             yield element
             element.clear(keep_tail=True)
             for holder in (element, *element.iterancestors()):
@@ -41,6 +57,8 @@ def elements(path: Path, file: IO[bytes], root: str, *names: str) -> Iterator[El
                     while holder.getprevious() is not None:
                         del holder.getparent()[0]
     except etree.XMLSyntaxError as error:
+        if "Text node too long" in error.msg:  # libxml2 stops at 10 MB.
+            raise too_long(path, error.lineno or 1) from error
         raise InputError(
             f"{path} is not well-formed XML: {error.msg}\n"
             "Repair it, or export it again. External entities are never loaded."

@@ -9,6 +9,7 @@ from typing import Any
 
 from bitextile.errors import InputError
 from bitextile.formats.atomic import atomically
+from bitextile.formats.compression import refusing
 
 Item = Mapping[str, Any]
 
@@ -38,7 +39,8 @@ def write(path: Path, items: Sequence[Item]) -> None:
 
 
 def read(path: Path) -> list[Answer]:
-    return list(_module(path).read(path))
+    with refusing(path):
+        return list(_module(path).read(path))
 
 
 def _module(path: Path) -> ModuleType:

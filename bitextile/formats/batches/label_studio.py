@@ -1,6 +1,7 @@
 """A batch as Label Studio's tasks, and its JSON or JSON-MIN export of them."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,7 @@ def write(path: Path, items: Sequence[Item]) -> None:
 def read(path: Path) -> list[Answer]:
     try:
         return [_answer(n, task) for n, task in enumerate(json.loads(path.read_bytes()), 1)]
-    except (ValueError, TypeError, AttributeError, KeyError):
+    except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
         raise InputError(
             f"{path} is not Label Studio's JSON. Export the project as JSON."
         ) from None
@@ -49,9 +50,10 @@ def _answer(number: int, task: dict[str, Any]) -> Answer:
         value = values.get(name) or ""
         return str(value[-1] if isinstance(value, list) else value)
 
-    return Answer(
-        f"task {number}",
+    fields = (
         str(data.get("item", "")),
         str(data.get("source", "")),
         *map(last, ("translation", "verdict", "note")),
     )
+    # JSON can escape half of a character, which UTF-8 cannot hold.
+    return Answer(f"task {number}", *(re.sub("[\ud800-\udfff]", "\ufffd", text) for text in fields))
