@@ -11,6 +11,7 @@ from benchmarks.data import arguments, ntrex
 from benchmarks.timing import BITEXTILE, timed
 
 SCRIPTS = {"zh": "Han", "en": "Latin", "de": "Latin", "bo": "Tibetan", "ko": "Hangul"}
+SCRIPTS |= {"ug": "Arabic", "mn": "Cyrillic"}
 
 
 def write_side(path, texts, count):
@@ -21,7 +22,8 @@ def write_side(path, texts, count):
             file.write(f"{word.title()} {texts[line]}\n")
 
 
-def opusfilter_config(folder, langs):
+def opusfilter_steps(langs, stem=""):
+    """They read STEM and each code, and write kept.STEM and each code."""
     filters = {
         "LengthFilter": {"unit": "char", "min_length": 1, "max_length": 2000},
         "LengthRatioFilter": {"unit": "char", "threshold": 6},
@@ -32,13 +34,18 @@ def opusfilter_config(folder, langs):
         "RepetitionFilter": {},
         "Cld2Filter": {"languages": langs},
     }
-    files = {"inputs": langs, "outputs": [f"unique.{code}" for code in langs]}
-    kept = {"inputs": files["outputs"], "outputs": [f"kept.{code}" for code in langs]}
+    names = [f"{stem}{code}" for code in langs]
+    files = {"inputs": names, "outputs": [f"unique.{name}" for name in names]}
+    kept = {"inputs": files["outputs"], "outputs": [f"kept.{name}" for name in names]}
     kept["filters"] = [{name: options} for name, options in filters.items()]
-    steps = [
+    return [
         {"type": "remove_duplicates", "parameters": files},
         {"type": "filter", "parameters": kept},
     ]
+
+
+def opusfilter_config(folder, langs):
+    steps = opusfilter_steps(langs)
     config = {"common": {"output_directory": str(folder), "default_n_jobs": 2}, "steps": steps}
     (folder / "opusfilter.yaml").write_text(json.dumps(config))
     return folder / "opusfilter.yaml"

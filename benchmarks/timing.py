@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from typing import Any
 
 BITEXTILE = (sys.executable, "-m", "bitextile")
 
@@ -18,10 +19,10 @@ class Cost:
         return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
 
 
-def timed(*command: object) -> Cost:
+def timed(*command: object, **options: Any) -> Cost:
     """The wall time and peak memory of a command, which must succeed."""
     started = time.perf_counter()
-    process = subprocess.Popen([str(part) for part in command])
+    process = subprocess.Popen([str(part) for part in command], **options)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{command} failed")

@@ -1,5 +1,6 @@
 """Mine, filter and publish versioned parallel corpora for machine translation."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -31,7 +32,9 @@ if TYPE_CHECKING:
     from bitextile.pipeline.export.dataset import Dataset as Dataset
     from bitextile.pipeline.export.stream import pairs as pairs
     from bitextile.pipeline.export.writing import export as export
-    from bitextile.pipeline.workspace import init as init
+    from bitextile.pipeline.initialising import init as init
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # The hub's library reads it on import.
 
 # Names load on first use, so that importing the package imports neither Prefect nor torch.
 _MODULES = {
@@ -48,7 +51,7 @@ _MODULES = {
     "pipeline.export.writing": "export",
     "pipeline.export.stream": "pairs",
     "pipeline.export.dataset": "Dataset",
-    "pipeline.workspace": "init",
+    "pipeline.initialising": "init",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 __all__ = ["InputError", *_HOMES]

@@ -205,8 +205,8 @@ def test_the_loop_starts_from_one_pretrained_model_and_translates_with_a_refined
             bitextile.backtranslate(folder)
         monkeypatch.setattr(Scorer, "judge", lambda *given: None)
     bitextile.backtranslate(folder)
-    (parent,) = (folder / "rounds/pretrained").iterdir()
-    for model in (loop := folder / "rounds/0001-en-de").glob("round-0/*"):
+    (parent,) = (folder / "rounds/pretrained").glob("[!.]*")
+    for model in (loop := folder / "rounds/0001-en-de").glob("round-0/[!.]*"):
         assert (model / "vocab.json").read_bytes() == (parent / "vocab.json").read_bytes()
     (name,) = pl.read_parquet(loop / "round-1/en-de.parquet")["model"].unique()
     assert name == f"rounds/0001-en-de/round-0/de-en.{backtranslator}"

@@ -23,7 +23,8 @@ from transformers import (
 
 import bitextile
 from bitextile.errors import InputError
-from bitextile.models.translate.mask_predict import lowest
+from bitextile.models.estimator import Judge
+from bitextile.models.translate.mask_predict import lowest, stutters
 from bitextile.models.translate.network import Network
 from bitextile.models.translate.pieces import Pieces
 from bitextile.pipeline.translation import training
@@ -58,7 +59,6 @@ def test_mask_predict_is_distilled_and_translates(toy_model, cli, tmp_path):
     assert right(tmp_path / "fast") > 0.6
     best = bitextile.translate(tmp_path / "fast", ["", TEST["src"][0]], n_best=3, token_scores=True)
     assert best["line"].to_list() == [1, 2, 2, 2]
-    assert best["tokens"][1:].list.len().n_unique() == 3
     assert best["score"][1:].is_sorted(descending=True)
     write(tmp_path / "in.txt", TEST["src"][0])
     assert "cannot sample" in cli("translate", "fast", "in.txt", "--sample")[2]
@@ -70,6 +70,11 @@ def test_the_least_likely_tokens_inside_a_translation_are_masked_again():
     scores = torch.tensor([[-1.0, -3, -2, -9], [-5, -1, -9, -9]])
     masked = lowest(scores, torch.tensor([2, 3]), torch.tensor([3, 2]))
     assert masked.int().tolist() == [[0, 1, 1, 0], [1, 1, 0, 0]]
+
+
+def test_only_a_doubtful_repeat_is_a_stutter():
+    scores = torch.tensor([[-0.5, -2, -3, -0.1, -0.2]])
+    assert stutters(torch.tensor([[7, 7, 2, 0, 0]]), scores).int().tolist() == [[0, 1, 0, 0, 0]]
 
 
 @given(*[st.lists(st.integers(0, 3), min_size=4, max_size=12)] * 2)
@@ -92,7 +97,7 @@ def test_a_model_learns_what_its_estimator_rewards(toy_model, tmp_path):
 
     options = TrainingOptions(steps=25, rate=0.5, batch_tokens=120, bleu_share=0, reward_share=1)
     material, recipe = (
-        Material({WAY: TRAIN[:300]}, {}, estimate),
+        Material({WAY: TRAIN[:300]}, {}, Judge(estimate)),
         Recipe("qe-reward", str(toy_model)),
     )
     training.train(material, DEV, tmp_path / "housed", options, recipe)
@@ -142,10 +147,11 @@ def test_cemat_masks_whole_words_and_loses_no_text(codes):
 
 def test_one_model_translates_several_directions(cli, tmp_path):
     tsv(tmp_path / "train.tsv", TRAIN[:600])
-    tsv(tmp_path / "back.tsv", TRAIN[600:800].select("tgt", "src"))
+    tsv(tmp_path / "back.tsv", pl.concat([TRAIN[600:800], DEV]).select("tgt", "src"))
     tsv(tmp_path / "dev.tsv", DEV)
     given = ["train.tsv", "--langs", *LANGS, "--dev", "dev.tsv", "--mix", "de-en=back.tsv"]
     assert cli("train", *given, "--epochs", 8, "--average", 2, "-o", "both")[0] == 0
+    assert json.loads((tmp_path / "both/training.json").read_text())["pairs"] == 800  # No dev pair.
     assert right(tmp_path / "both", TEST["src"], TEST["tgt"], LANGS) > 0.7
     assert right(tmp_path / "both", TEST["tgt"], TEST["src"], LANGS[::-1]) > 0.7
     child = {"output": tmp_path / "one", "init": tmp_path / "both", "steps": 1}

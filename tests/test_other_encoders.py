@@ -15,7 +15,7 @@ from sentence_transformers.sentence_transformer import modules
 
 from bitextile.errors import InputError
 from bitextile.models import encoder, linear
-from bitextile.models.sentence_transformer import needs_library
+from bitextile.models.sentence_transformer import claims
 from bitextile.models.transformer import TransformerEncoder
 from bitextile.progress import unseen
 
@@ -65,7 +65,7 @@ def runs_through_the_library(folder):
 def test_our_pass_equals_the_librarys(tmp_path, kind, pooling):
     after = [modules.Dense(16, 8), modules.Normalize()] if pooling == "cls" else []
     folder = saved(tmp_path, kind, pooling, after)
-    assert not needs_library(str(folder))
+    assert not claims(str(folder))
     vectors = TransformerEncoder(folder, linear.FLOAT32).encode(TEXTS, unseen).vectors
     assert np.allclose(vectors, expected(folder), atol=1e-5)
 

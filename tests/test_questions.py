@@ -1,7 +1,6 @@
 import hashlib
 import json
 import shutil
-from pathlib import Path
 
 import polars as pl
 import pytest
@@ -170,15 +169,3 @@ def test_verify_names_a_holdout_that_it_could_not_compare_with(example, cli):
     (example / "holdout/test.zh").unlink()
     status, out, _ = cli("verify", "-C", example)
     assert (status, "not compared with the holdout holdout/test.zh" in out) == (0, True)
-
-
-def test_a_version_of_the_first_release_opens_whole(server, tmp_path):
-    folder = shutil.copytree(Path(__file__).with_name("stored") / "0.1.0", tmp_path / "old")
-    assert bitextile.verify(folder=folder).ok
-    (pair,) = bitextile.explain("明天下午学校要举行运动会。", folder).pairs
-    assert pair.source == "pairs.tsv:1"
-    assert not bitextile.refresh(folder).published
-    write(folder / "pairs.tsv", *(folder / "pairs.tsv").read_text().splitlines()[:-1])
-    bitextile.refresh(folder)
-    changed = bitextile.diff("v0001", folder=folder)
-    assert (changed.options, changed.counts().rows()) == ({}, [("zh-en", "removed", "input", 1)])

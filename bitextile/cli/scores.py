@@ -140,7 +140,8 @@ def train_qe(
     label: Label = None,
     post_edits: PostEdits = False,
     architecture: Annotated[
-        Literal["mono", "siamese", "expert"], Option(help="TransQuest's two, or Bilingual Expert.")
+        Literal["mono", "siamese", "expert"],
+        Option(metavar="NAME", help="Or siamese, or expert for Bilingual Expert."),
     ] = "mono",
     bitext: Annotated[
         list[Path] | None,
@@ -193,6 +194,7 @@ def train_qe(
         mixed = judging.rated(job, mix[0], mix[1:], label, post_edits) if mix else None
         held = judging.rated(job, dev, langs, label, post_edits) if dev else None
         if expert:
+            pairs = pairs if held is None else pairs.join(held, on="src", how="anti")
             judging.train_expert(job, rated, pairs, langs, output, **loop)
         else:
             judging.train_qe(job, rated, mixed, output, architecture=architecture, **loop, **own)

@@ -15,9 +15,8 @@ Method = Annotated[
     str | None,
     Option(
         metavar="M",
-        help="ngram (the default), phrases, ngram-ratio, log-frequency, embedding or random. With "
-        "--model: beam-entropy, least-confidence, margin, token-entropy, gradient or committee. "
-        "In A+B, A shortlists for B.",
+        help="By default ngram. Others are random and, with --model, beam-entropy. A wrong name "
+        "lists them all. In A+B, A shortlists for B.",
     ),
 ]
 Models = Annotated[

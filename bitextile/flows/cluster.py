@@ -39,5 +39,5 @@ def on_ray(
         "max_calls": 0,
         "max_retries": 0,
     }
-    with RayTaskRunner(options.address, local) as runner, remote_options(**resources):
+    with RayTaskRunner(options.address or "local", local) as runner, remote_options(**resources):
         yield execute

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -75,7 +76,7 @@ async def _run(
     for flow in (refresh, select, backtranslate):
         cron = getattr(schedule, flow.name)
         deployment = await flow.ato_deployment(
-            root.name.replace("%", "") or "workspace",
+            re.sub("[%&<>]", "", root.name) or "workspace",
             schedules=[Cron(cron, timezone=schedule.timezone)] if cron else [],
             parameters={"workspace": str(root)},
             entrypoint_type=EntrypointType.MODULE_PATH,

@@ -13,6 +13,7 @@ from bitextile.text.languages import Language
 
 # A target in one of these states is a placeholder, often a copy of the source.
 _UNTRANSLATED = {"initial", "new", "needs-translation", "needs-l10n"}
+_ACCEPTED = {"translated", "signed-off", "final"}
 
 Segment = tuple[str | None, str | None]
 
@@ -46,11 +47,24 @@ def _rows(
                 yield number, *(texts[side] for side in sides), False
 
 
+def is_rejected(target: Element) -> bool:
+    return target.get("state-qualifier", "").startswith("rejected-")
+
+
+def is_suggestion(target: Element) -> bool:
+    """A machine or a memory proposed it, and nobody has accepted it."""
+    accepted = target.get("state") in _ACCEPTED or _inherited(target, "approved") == "yes"
+    return target.get("state-qualifier", "").endswith("-suggestion") and not accepted
+
+
 def _version_1(unit: Element) -> Iterator[Segment]:
     """A unit that a tool has divided into sentences gives those."""
     target = unit.find("{*}target")
     if target is not None and (
-        target.get("state") in _UNTRANSLATED or target.get("equiv-trans") == "no"
+        target.get("state") in _UNTRANSLATED
+        or target.get("equiv-trans") == "no"
+        or is_rejected(target)
+        or is_suggestion(target)
     ):
         target = None
     sources, targets = _marked(unit.find("{*}seg-source")), _marked(target)

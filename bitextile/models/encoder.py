@@ -4,20 +4,20 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bitextile.models.hub import locate
 from bitextile.models.laser import names as laser
 from bitextile.progress import Advance
-from bitextile.text.hashing import digest, file_digest
 from bitextile.text.languages import Language
 
 LABSE = "sentence-transformers/LaBSE"
 LABSE_LAYER = 6  # Where its tokens align best. The upper layers serve the sentence vector.
+_BACKENDS = ("laser.backend", "sentence_transformer", "own_pass")  # The first that claims a name.
 _LABSE_VOCABULARY = 501_153
 _VERSION = 1  # Raise it when the same checkpoint and numeric path would give other vectors.
 
@@ -71,52 +71,40 @@ def for_language(name: str, lang: Language) -> str:
     return str(Path(name, laser.checkpoint_for(lang))) if laser.is_family(name) else name
 
 
+class Backend(Protocol):
+    """A module that runs one kind of encoder."""
+
+    def claims(self, name: str) -> bool: ...
+
+    def revision(self, name: str) -> str:
+        """Found without torch. The encoder's files are downloaded if they are not here yet."""
+
+    def numeric_path(self, name: str) -> str: ...
+
+    def load(self, name: str) -> Encoder: ...
+
+
+@cache
+def _backend(name: str) -> Backend:
+    modules = (import_module(f"bitextile.models.{module}") for module in _BACKENDS)
+    return next(module for module in modules if module.claims(name))
+
+
 @cache
 def revision(name: str) -> str:
-    """Found without torch. The encoder's files are downloaded if they are not here yet."""
-    from bitextile.models import sentence_transformer
-    from bitextile.models.laser import download
-
-    if _is_laser(name):
-        return digest([file_digest(file) for file in download.locate(name)])
-    if sentence_transformer.needs_library(name):
-        return sentence_transformer.locate(name).revision
-    return locate(name).revision
+    return _backend(name).revision(name)
 
 
 @cache
 def identity(name: str) -> Identity:
     """Identify an encoder without loading it."""
-    from bitextile.models import sentence_transformer
-    from bitextile.models.linear import fastest_path
-
-    path = fastest_path()
-    if _is_laser(name):
-        return Identity(revision(name), f"float32-{path.device}")
-    if sentence_transformer.needs_library(name):
-        return Identity(revision(name), sentence_transformer.numeric_path(name, path.device))
-    return Identity(revision(name), path.name)
+    return Identity(revision(name), _backend(name).numeric_path(name))
 
 
 @cache
 def load(name: str) -> Encoder:
     """The encoder with this name from `for_language`, on the fastest path, once for each process."""
-    from bitextile.models import sentence_transformer
-    from bitextile.models.linear import fastest_path
-    from bitextile.models.transformer import TransformerEncoder
-
-    path = fastest_path()
-    if _is_laser(name):
-        from bitextile.models.laser import download, encoding
-
-        return encoding.LaserEncoder(download.locate(name), path.device)
-    if sentence_transformer.needs_library(name):
-        return sentence_transformer.LibraryEncoder(name, path.device)
-    return TransformerEncoder(locate(name).folder, path)
-
-
-def _is_laser(name: str) -> bool:
-    return laser.is_checkpoint(name) or laser.is_family(name)
+    return _backend(name).load(name)
 
 
 @cache

@@ -1,11 +1,12 @@
 """Quality estimators that a user names: any regression model, or one from `train-qe`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from bitextile.models import hub
@@ -16,6 +17,15 @@ EXPERT = "bilingual-expert"
 class Estimator(Protocol):
     def estimate(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
         """A rating for each source and translation. Higher is better."""
+
+
+class Judge(NamedTuple):
+    """An estimator that is set to one direction."""
+
+    estimate: Callable[[pl.DataFrame], pl.Series]
+    """The `qe` of each `src` and `tgt`."""
+    key: object = None
+    """All that it depends on."""
 
 
 def languages(name: str) -> tuple[str, str] | None:

@@ -68,8 +68,7 @@ def fetch(name: str, patterns: Sequence[str], is_whole: Callable[[Path], bool]) 
     """The named folder, or a hub model's. The hub is asked only if the cached copy is not whole."""
     if Path(name).is_dir():
         return Path(name)
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import constants, model_info, snapshot_download
 
     def snapshot(*, cached: bool) -> Path:
         return Path(snapshot_download(name, allow_patterns=list(patterns), local_files_only=cached))
@@ -80,11 +79,14 @@ def fetch(name: str, patterns: Sequence[str], is_whole: Callable[[Path], bool]) 
     except (OSError, ValueError):
         pass
     try:
+        # The download itself would wait for ever for its first answer.
+        model_info(name, timeout=constants.HF_HUB_ETAG_TIMEOUT)
         return snapshot(cached=False)
-    except (OSError, ValueError) as error:
+    except Exception as error:  # Its HTTP and storage libraries each raise their own.
         raise InputError(
             f"The model {name} is not a folder, and could not be downloaded: "
-            f"{str(error).splitlines()[0]}\n"
-            f"Check the name, or run `hf download {name} --local-dir FOLDER` where the hub can be "
-            "reached, and name that folder as the model."
+            f"{next(iter(str(error).splitlines()), type(error).__name__)}\n"
+            "Check the name, and for a private or gated model run `hf auth login`. Or run "
+            f"`hf download {name} --local-dir FOLDER` where the hub can be reached, and name that "
+            "folder as the model."
         ) from error

@@ -44,9 +44,9 @@ _ASSUMED_DENSE = {"bias": True, "use_residual": False, "module_input_name": "sen
 
 
 @cache
-def needs_library(name: str) -> bool:
+def claims(name: str) -> bool:
     """Whether a model's files declare anything that the pass in bert.py does not compute."""
-    folder = hub.fetch(name, hub.FILES, _is_whole)
+    folder = hub.fetch(name, hub.FILES, lambda own: _is_whole(own) and _is_listed(own))
     if not any((folder / file).exists() for file in ("config.json", "modules.json")):
         return False  # No model at all, which `hub.locate` explains.
     _refuse_code(name, folder)
@@ -70,10 +70,14 @@ def locate(name: str) -> hub.Checkpoint:
     return hub.Checkpoint(folder, hub.revision(name, folder, (*files, _PICKLES)))
 
 
-def numeric_path(name: str, device: str) -> str:
+def revision(name: str) -> str:
+    return locate(name).revision
+
+
+def numeric_path(name: str) -> str:
     """It names the library's version, which decides how a model's settings are read."""
     try:
-        return f"{_LIBRARY}-{metadata.version(_LIBRARY)}-float32-{device}"
+        return f"{_LIBRARY}-{metadata.version(_LIBRARY)}-float32-{_device()}"
     except metadata.PackageNotFoundError as error:
         raise _not_installed(name) from error
 
@@ -83,7 +87,7 @@ class LibraryEncoder:
 
     depth = 0
 
-    def __init__(self, name: str, device: str) -> None:
+    def __init__(self, name: str) -> None:
         try:
             from sentence_transformers import SentenceTransformer
         except ImportError as error:
@@ -91,7 +95,7 @@ class LibraryEncoder:
         self.name, folder = name, str(locate(name).folder)
         try:
             self.model = SentenceTransformer(
-                folder, device=device, trust_remote_code=False, local_files_only=True
+                folder, device=_device(), trust_remote_code=False, local_files_only=True
             ).float()
             self.width = self.model.encode(["a"], show_progress_bar=False).shape[1]
         except (OSError, ValueError, KeyError, TypeError, RuntimeError, ImportError) as error:
@@ -122,6 +126,15 @@ class LibraryEncoder:
             )
             advance(len(rows))
         return Encoded(units, [])
+
+
+load = LibraryEncoder
+
+
+def _device() -> str:
+    from bitextile.models.linear import fastest_path
+
+    return fastest_path().device
 
 
 def _not_installed(name: str) -> InputError:
@@ -176,6 +189,11 @@ def _is_whole(folder: Path) -> bool:
         kind in _WEIGHTLESS or holds(place, "*.safetensors", _PICKLES)
         for kind, place in _modules(folder)
     )
+
+
+def _is_listed(snapshot: Path) -> bool:
+    """transformers caches a model without its pooling, and only the hub's listing would show that."""
+    return (snapshot / "modules.json").exists() or (snapshot.parents[1] / "trees").is_dir()
 
 
 def _refuse_code(name: str, folder: Path) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from bitextile.pipeline.scoring import Scorer, explain_unrated
+from bitextile.pipeline.scoring import Scorer
 from bitextile.pipeline.tools import Tools
 from bitextile.progress import progress
 from bitextile.schemas.frames import overlapped
@@ -34,7 +34,6 @@ def scored(
 ) -> Shards:
     """Pairs with scores, and the reasons that follow. What a rule rejected meets no model."""
     scorer, options = scorer or tools.scorer, tools.settings.rules.of(langs)
-    explain_unrated(scorer, langs)
 
     def compute() -> Iterator[pl.DataFrame]:
         with progress(f"Scoring {pair_name(langs)}", 2 * pairs.count(KEPT)) as advance:

@@ -1,6 +1,7 @@
 """bitextile.toml: the sources, and the options of every task."""
 
 import difflib
+import re
 import tomllib
 from datetime import UTC, datetime
 from pathlib import Path
@@ -32,12 +33,16 @@ Model = TypeVar("Model", bound=BaseModel)
 
 class Source(ReadOptions):
     path: str | tuple[str, str]
+    """A file of pairs, or a list of two line-aligned files. Each may be a glob."""
     domain: str | None = None
+    """Copied to each pair. Dev and test are drawn within each domain."""
     licence: str | None = None
+    """Copied to each pair."""
 
 
 class TextSource(Source):
     path: str
+    """A file or a glob. A line is a sentence or a paragraph."""
     lang: str | None = None
     """Without it, each line goes to the language that it is identified as."""
     documents: Literal["files", "rows"] | None = None
@@ -46,15 +51,20 @@ class TextSource(Source):
 
 class BitextSource(Source):
     langs: tuple[str, str]
+    """The languages of its two sides."""
     split: Literal["dev", "test"] | None = None
+    """Makes it your own dev or test set."""
     trusted: bool | None = None
-    """By default only a dev or test set is trusted, since dropping its pairs would change it."""
+    """Keep faulty pairs, with their `reasons`. True by default only with `split`."""
 
 
 class HoldoutSource(Source):
     path: str
+    """A file or a glob, whose sentences must never reach training."""
     lang: str | None = None
+    """The language of a text."""
     langs: tuple[str, str] | None = None
+    """Or those of a file of pairs."""
 
     @model_validator(mode="after")
     def _has_languages(self) -> Self:
@@ -67,6 +77,7 @@ class Settings(Options):
     """The options that commands on files share with a workspace."""
 
     encoder: str = LABSE
+    """The model that mines: a hub name, a folder, or `laser`."""
     mining: MiningOptions = MiningOptions()
     search: SearchOptions = SearchOptions()
     rules: RuleOptions = RuleOptions()
@@ -79,8 +90,9 @@ class RayOptions(Options):
     address: str | None = None
     """A cluster's address. Without one, Ray starts on this machine."""
     cpus: int = Field(1, ge=1)
+    """The cores that each task takes."""
     gpus: float = Field(0, ge=0)
-    """What each task takes."""
+    """The GPUs that each task takes."""
 
 
 class GateOptions(Options):
@@ -94,9 +106,13 @@ class Schedule(Options):
     """When `serve` starts each flow, as a cron expression."""
 
     refresh: str | None = None
+    """A cron expression, such as `0 2 * * *`."""
     select: str | None = None
+    """The same."""
     backtranslate: str | None = None
+    """The same."""
     timezone: str = "UTC"
+    """Such as Asia/Shanghai."""
 
     @field_validator("refresh", "select", "backtranslate")
     @classmethod
@@ -104,6 +120,8 @@ class Schedule(Options):
         try:
             if len(cron.split()) != 5:
                 raise CronSimError("It needs five fields")
+            if re.search(r"(?i)LW|\dL", cron):
+                raise CronSimError("Prefect cannot schedule by the last weekday of a month")
             next(CronSim(cron, datetime.now(UTC)))
         except (CronSimError, StopIteration) as error:
             raise ValueError(f'{error}. Every night at two is "0 2 * * *"') from None
@@ -120,10 +138,12 @@ class Schedule(Options):
 
 class Config(Settings):
     languages: tuple[str, ...] = Field(min_length=2)
+    """BCP 47 codes. A language pair is named in this order."""
     text: tuple[TextSource, ...] = ()
     bitext: tuple[BitextSource, ...] = ()
     holdout: tuple[HoldoutSource, ...] = ()
     runner: Literal["local", "ray"] = "local"
+    """Where the steps of a flow run."""
     ray: RayOptions = RayOptions()
     plan: PlanOptions = PlanOptions()
     splits: SplitOptions = SplitOptions()

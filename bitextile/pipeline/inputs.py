@@ -2,17 +2,19 @@
 
 import glob
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 
 from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions
-from bitextile.text.hashing import file_digest
+from bitextile.text.hashing import digest, file_digest
 from bitextile.text.languages import Language
 
 # What Bitextile writes is never its own input, whatever a glob matches.
 OWN = ("corpus", "cache", "annotations", "rounds", "bitextile.toml")
+_SMALL_BYTES, _BUNDLED = 200_000, 128
 _WILDCARD = re.compile(r"\*\*/|\*+|\?|\[[^]]+\]")
 
 
@@ -37,6 +39,28 @@ class Input:
     @cached_property
     def digests(self) -> list[str]:
         return [file_digest(path) for path in self.paths]
+
+    @property
+    def key(self) -> object:
+        """All that its rows and their provenance depend on."""
+        declared = {field.name: getattr(self, field.name) for field in fields(self)}
+        return declared | {"root": None, "digests": self.digests}
+
+
+def bundles(inputs: Iterable[Input]) -> list[list[Input]]:
+    """The inputs in order, with small ones together, since every step has a fixed cost.
+
+    A bundle ends by a file's name, so that a new or changed file leaves the other bundles cached.
+    """
+    found: list[list[Input]] = []
+    closed = True
+    for one in inputs:
+        large = sum(path.stat().st_size for path in one.paths) > _SMALL_BYTES
+        if closed or large or bool(one.langs) != bool(found[-1][0].langs):
+            found.append([])
+        found[-1].append(one)
+        closed = large or int(digest(one.names), 16) % _BUNDLED == 0
+    return found
 
 
 def matches(root: Path, patterns: str | tuple[str, str]) -> list[tuple[str, ...]]:

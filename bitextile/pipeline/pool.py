@@ -67,7 +67,7 @@ class Pool:
         if version := workspace.versions.newest():
             rows = version.pairs(REJECTED).filter(pl.col("reasons").list.contains("holdout"))
             if len(held := rows.with_row_index("row").collect()):
-                members = published_members(held, version.manifest.options["language"])
+                members = published_members(held, version.languages)
                 keys.append(members.filter(~pl.col("loose"))["key"])
         return pl.concat(keys).unique()
 
@@ -81,11 +81,9 @@ class Pool:
                 for own in finding.indexes(self.workspace.cache, version, parts)
             ]
         read = {file.sha256 for file in version.manifest.inputs} if version else set()
-        for found in (found for way in ways for found in self.workspace.bitexts.get(way, ())):
-            if not set(found.digests) <= read:
-                given = reading.read_bitext(
-                    self.workspace.cache, (found.langs[0], found.langs[1]), found
-                )
+        for way in ways:
+            new = [own for own in self.workspace.bitexts.get(way, ()) if set(own.digests) - read]
+            for given in reading.read_bitext(self.workspace.cache, way, new):
                 keys += [given.columns(f"{side}_key").to_series() for side in ("src", "tgt")]
         return pl.concat(keys)
 

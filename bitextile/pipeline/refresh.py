@@ -7,7 +7,7 @@ from bitextile.pipeline import checking, mining, reading, searching
 from bitextile.pipeline.annotation import human
 from bitextile.pipeline.collection import Both, Collection
 from bitextile.pipeline.coverage import with_coverage
-from bitextile.pipeline.scoring import readable
+from bitextile.pipeline.scoring import explain_unrated, readable
 from bitextile.pipeline.searching import Searched
 from bitextile.pipeline.workspace import Workspace
 from bitextile.storage.cache import Shards
@@ -26,8 +26,7 @@ def read_text(workspace: Workspace, lang: Language) -> Shards:
 
 def read_bitext(workspace: Workspace, langs: LanguagePair) -> list[Shards]:
     """Read and clean one language pair's given files."""
-    cache = workspace.cache
-    return [reading.read_bitext(cache, langs, found) for found in workspace.bitexts[langs]]
+    return reading.read_bitext(workspace.cache, langs, workspace.bitexts[langs])
 
 
 def read_holdouts(workspace: Workspace) -> list[Shards]:
@@ -80,6 +79,7 @@ def check(
     drafts = [*given, mined] if mined else [*given]
     drafts += [human.translations(workspace, langs)] if langs in workspace.annotated else []
     scorer = human.calibrated(tools.scorer, judged, langs)
+    explain_unrated(scorer, langs)
     ruled = (checking.ruled(tools, draft, langs) for draft in drafts)
     scored = pairs = sum((checking.scored(tools, own, langs, scorer) for own in ruled), Shards())
     if len(judged):

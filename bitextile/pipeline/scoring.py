@@ -17,7 +17,7 @@ from bitextile.progress import Advance, note, unseen
 from bitextile.storage.rows import RowStore
 from bitextile.tasks.align.links import LONGEST
 from bitextile.tasks.score import features, qe, quality
-from bitextile.text.hashing import hashed
+from bitextile.text.hashing import PAIR_HASH
 from bitextile.text.languages import LanguagePair, for_direction, pair_name
 
 _CHUNK = 1_024  # Pairs whose token states are in memory at once.
@@ -152,14 +152,14 @@ class Scorer:
         own = _through(self._store(named.key), rows, compute, advance)
         return found.scatter(rows["row"], own["qe"])
 
-    def judge(self, langs: LanguagePair) -> Callable[[pl.DataFrame], pl.Series]:
+    def judge(self, langs: LanguagePair) -> estimator.Judge:
         """`estimates` for a direction, where they mean something."""
         if not (self.named(langs) or self.rates(langs)):
             raise InputError(
                 f"The default estimator does not know {pair_name(langs)}. "
                 "Train one with: bitextile train-qe --architecture expert"
             )
-        return lambda pairs: self.estimates(pairs, langs)
+        return estimator.Judge(lambda pairs: self.estimates(pairs, langs), self.key(langs))
 
     def stores(self, langs: LanguagePair) -> list[RowStore]:
         """Those that a language pair's scores are in."""
@@ -170,7 +170,6 @@ class Scorer:
         return self.vectors.cache.rows("scores", model)
 
 
-PAIR_HASH = hashed(pl.concat_str("src", "tgt", separator="\t"))
 MEASURABLE = pl.all_horizontal(pl.col("src", "tgt").str.len_chars().is_between(1, LONGEST))
 
 

@@ -28,7 +28,13 @@ def look_for_changes(workspace: Workspace) -> Start:
     """Compare the sources, options, models and cache with those of the last refresh."""
     cache, newest = workspace.cache, workspace.versions.newest()
     fingerprint, last, result = provenance.fingerprint(workspace), Trace.read(cache), None
-    if last and newest and last.fingerprint == fingerprint + trace.condition(cache, newest.folder):
+    same = last and last.fingerprint.startswith(fingerprint)
+    if (
+        same
+        and last
+        and newest
+        and last.fingerprint.endswith(trace.condition(cache, newest.folder))
+    ):
         workspace.versions.settle()
         result = Refreshed(newest.folder, newest.manifest, published=False)
     return Start(trace.now(cache), fingerprint, result)

@@ -1,7 +1,6 @@
 """A workspace, opened: its configuration checked, and its files found."""
 
 import os
-import shutil
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import combinations
@@ -31,8 +30,6 @@ from bitextile.text.languages import (
     named_pair,
 )
 from bitextile.text.words import word_counts
-
-_PACKAGE = Path(__file__).parents[1]
 
 
 class Workspace:
@@ -148,6 +145,11 @@ class Workspace:
         wanted = {*self.legs, *self.bitexts, *self.annotated}
         return [langs for langs in combinations(self.languages, 2) if langs in wanted]
 
+    @property
+    def ways(self) -> list[LanguagePair]:
+        """Both directions of each of those."""
+        return [way for langs in self.pairs for way in (langs, langs[::-1])]
+
     @cached_property
     def legs(self) -> dict[LanguagePair, list[LanguagePair]]:
         """Each direction that is mined or bridged, with the two mined ones of each hub between."""
@@ -169,9 +171,8 @@ class Workspace:
     @property
     def synthetic(self) -> dict[LanguagePair, Path]:
         """The back-translations that a refresh publishes, by the direction that they train."""
-        ways = [way for langs in self.pairs for way in (langs, langs[::-1])]
         found = (
-            (named_pair("-".join(codes), ways), file)
+            (named_pair("-".join(codes), self.ways), file)
             for codes, file in self.rounds.adopted().items()
         )
         return {way: file for way, file in found if way}
@@ -186,13 +187,12 @@ class Workspace:
         _ = self.texts, self.bitexts, self.holdouts, self.tools.rules, self.tools.scorer.calibration
         for lang in self.embedded:
             self.tools.vectors(lang)
-        ways = [way for langs in self.pairs for way in (langs, langs[::-1])]
         for name in filter(None, self.tools.scorer.estimators):
-            if not named_pair(name, ways):
+            if not named_pair(name, self.ways):
                 raise InputError(
                     f"{self.file}: scoring.estimator.{name} is none of its directions."
                 )
-        _ = [named.key for way in ways if (named := self.tools.scorer.named(way))]
+        _ = [named.key for way in self.ways if (named := self.tools.scorer.named(way))]
         for lang, _tgt in self.pairs if self.config.scoring.best_words else ():
             word_counts(pl.Series([""]), lang)
         if unused := self.config.rules.unused(self.pairs):
@@ -247,18 +247,3 @@ class Workspace:
                 for names in matches(self.root, patterns)
             ]
         return sorted(inputs, key=lambda found: (found.names, repr(found)))
-
-
-def init(folder: str | Path, *, example: bool = False) -> Path:
-    """Make a workspace with a commented configuration, and with `example` the sample texts."""
-    folder = Path(folder)
-    model = _PACKAGE / "example"
-    files = {FILE: _PACKAGE / "pipeline" / "template.toml"}
-    if example:
-        files = {str(f.relative_to(model)): f for f in sorted(model.rglob("*")) if f.is_file()}
-    if taken := [name for name in (FILE, *files) if (folder / name).exists()]:
-        raise InputError(f"{folder / taken[0]} exists, and is left as it is. Name another folder.")
-    for name, file in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, folder / name)
-    return folder / FILE

@@ -10,9 +10,10 @@ import polars as pl
 
 from bitextile.errors import InputError
 from bitextile.schemas.manifest import Manifest
-from bitextile.schemas.tables import PAIRS, SENTENCES
+from bitextile.schemas.tables import PAIRS
 from bitextile.storage.card import card
 from bitextile.text.hashing import file_digest
+from bitextile.text.languages import Language, Traits, distinct
 
 # Patterns for the files of each kind. The first * is a language pair's name, or a language's.
 DATA, SYNTHETIC = "data/*/*", "synthetic/*/*"
@@ -71,6 +72,12 @@ class Version:
     def name(self) -> str:
         return self.manifest.version
 
+    @property
+    def languages(self) -> list[Language]:
+        options = self.manifest.options
+        traits = {code: Traits(**row) for code, row in options["language"].items()}
+        return distinct(options["languages"], traits)
+
     def parts(self, *patterns: str) -> list[Part]:
         return [
             Part(self.folder / name, sha256)
@@ -82,10 +89,6 @@ class Version:
         """The pairs in some files, each with its `split`."""
         none = PAIRS.to_frame().lazy().with_columns(split=pl.lit(None, pl.String))
         return pl.concat([none, *(part.rows() for part in self.parts(*patterns))])
-
-    def rejected_sentences(self) -> pl.LazyFrame:
-        parts = self.parts(REJECTED_SENTENCES)
-        return pl.concat([SENTENCES.to_frame().lazy(), *(part.scan() for part in parts)])
 
     def intact(self, pattern: str = "*") -> Iterator[Part]:
         """The files that still have their checksums."""

@@ -51,3 +51,6 @@ def _hex(hashes: pl.Series) -> pl.Series:
 def _xxh3(texts: pl.Series) -> pl.Series:
     hashes = map(xxhash.xxh3_64_intdigest, texts.to_list())
     return pl.Series(np.fromiter(hashes, np.uint64, len(texts)))
+
+
+PAIR_HASH = hashed(pl.concat_str("src", "tgt", separator="\t"))

@@ -33,6 +33,7 @@ class Traits(Options):
     """What the table says of a language."""
 
     name: str = ""
+    """Its name in English."""
     letters: str = r"\p{L}"
     """The letters of its script, as the inside of a regex class."""
     words: str = "spaces"
@@ -70,6 +71,7 @@ class Traits(Options):
     bleu: Literal["13a", "intl", "char", "zh", "ja-mecab", "ko-mecab", "syllables"] = "13a"
     """How metrics divide it: one of sacreBLEU's tokenisers, or into Tibetan syllables."""
     direction: Literal["ltr", "rtl", "vertical"] = "ltr"
+    """How it is written."""
     group: str = ""
     """The related languages that it is mined with."""
     bridge: bool = False

@@ -1,13 +1,14 @@
 """What a translator learns from, and the share of an epoch that each language has."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self, TypeVar
 
 import polars as pl
 
+from bitextile.models.estimator import Judge
 from bitextile.tasks.views import mixture
-from bitextile.text.hashing import hashed
+from bitextile.text.hashing import PAIR_HASH, hashed
 from bitextile.text.languages import Language, LanguagePair
 from bitextile.training.presets import TrainingOptions
 
@@ -19,8 +20,7 @@ class Material:
     pairs: Mapping[LanguagePair, pl.DataFrame]
     """Each direction's `src` and `tgt`. The first is the one that the dev set is in."""
     texts: Mapping[Language, pl.Series] = field(default_factory=dict)
-    estimate: Callable[[pl.DataFrame], pl.Series] | None = None
-    """The `qe` of translations in the first direction."""
+    judge: Judge | None = None
 
     @property
     def langs(self) -> LanguagePair:
@@ -38,8 +38,10 @@ class Material:
 
     @property
     def identity(self) -> object:
-        sums = [pl.select(hashed(pl.lit(own)).sum()).item() for own in self.sides]
-        return sums, [[lang.tag for lang in way] for way in self.pairs], self.languages
+        paired = [rows.select(PAIR_HASH.sum()).item() for rows in self.pairs.values()]
+        alone = [pl.select(hashed(pl.lit(own)).sum()).item() for own in self.texts.values()]
+        ways = [[lang.tag for lang in way] for way in self.pairs]
+        return paired, alone, ways, self.languages, self.judge and self.judge.key
 
     def both_ways(self) -> Self:
         turned = {way[::-1]: rows.select(src="tgt", tgt="src") for way, rows in self.pairs.items()}

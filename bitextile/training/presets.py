@@ -64,7 +64,7 @@ class TrainingOptions(Options):
     """For `qe-reward`, the beams of each source."""
     bleu_share: float = Field(0.5, ge=0, le=1)
     """BLEU's share of the reward. The rest is the estimator's."""
-    reward_share: float = Field(0.7, gt=0, le=1)
+    reward_share: float = Field(0.9, gt=0, le=1)
     """The reward's share of the loss. The rest is cross-entropy's."""
 
     def preset(self, pairs: int, recipe: Mapping[str, Any] = {}) -> Preset:

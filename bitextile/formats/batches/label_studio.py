@@ -38,13 +38,7 @@ def _answer(number: int, task: dict[str, Any]) -> Answer:
     data, values = task.get("data", task), {} if "data" in task else dict(task)
     annotations = [own for own in task.get("annotations", ()) if not own.get("was_cancelled")]
     for annotation in sorted(annotations, key=lambda own: own.get("updated_at") or "")[-1:]:
-        for result in annotation["result"]:
-            # The user's own configuration may give its controls any names.
-            value, is_note = result["value"], result["from_name"] == "note"
-            if "choices" in value:
-                values["verdict"] = value["choices"]
-            else:
-                values["note" if is_note else "translation"] = value["text"]
+        values |= _controls(annotation["result"])
 
     def last(name: str) -> str:
         value = values.get(name) or ""
@@ -57,3 +51,17 @@ def _answer(number: int, task: dict[str, Any]) -> Answer:
     )
     # JSON can escape half of a character, which UTF-8 cannot hold.
     return Answer(f"task {number}", *(re.sub("[\ud800-\udfff]", "\ufffd", text) for text in fields))
+
+
+def _controls(results: list[dict[str, Any]]) -> dict[str, Any]:
+    """By our names. In a user's own configuration, the only control of its kind may have another."""
+    found: dict[str, Any] = {}
+    for name, kind, key in (("translation", "textarea", "text"), ("verdict", "choices", "choices")):
+        own = {
+            result["from_name"]: result["value"][key]
+            for result in results
+            if result.get("type", kind) == kind and key in result["value"]
+        }
+        found |= {aside: own.pop(aside) for aside in ("note", "comment") if aside in own}
+        found[name] = own.get(name) or (next(iter(own.values())) if len(own) == 1 else None)
+    return found | {"note": found.get("note") or found.get("comment")}

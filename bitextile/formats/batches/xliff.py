@@ -9,11 +9,12 @@ from lxml.builder import ElementMaker
 
 from bitextile.formats import xml
 from bitextile.formats.batches import Answer, Item
+from bitextile.formats.xliff import is_rejected
 
 _NAMESPACE = "urn:oasis:names:tc:xliff:document:1.2"
 _TAG = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE})
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_OURS = "bitextile"
+_OURS, _AIDS = "bitextile", ("before", "after", "why")
 # The states of a target that are a verdict.
 _VERDICTS = {"final": "good", "signed-off": "good", "reviewed": "good", "x-rejected": "bad"}
 
@@ -28,7 +29,7 @@ def write(path: Path, items: Sequence[Item]) -> None:
             if text
             else "needs-translation"
         )
-        notes = (f"{name}: {item[name]}" for name in ("before", "after", "why") if item[name])
+        notes = (f"{name}: {item[name]}" for name in _AIDS if item[name])
         drafts = (
             [_TAG("alt-trans", _TAG.target(item["draft"]), origin="MT")] if item["draft"] else []
         )
@@ -60,26 +61,35 @@ def read(path: Path) -> Iterator[Answer]:
     """Also XLIFF 2, in case a tool has converted it."""
     with path.open("rb") as file:
         for unit in xml.elements(path, file, "xliff", "trans-unit", "unit"):
-            parts = unit.findall("{*}segment") or [unit]
-            src, text = (
-                " ".join(xml.segment(p.find(f"{{*}}{side}")) or "" for p in parts)
-                for side in ("source", "target")
-            )
-            states = [
-                own.get("state", "") for part in parts for own in (part, *part.findall("{*}target"))
-            ]
-            verdict = (
-                "good"
-                if unit.get("approved") == "yes"
-                else next(filter(None, map(_VERDICTS.get, states)), "")
-            )
-            notes = (note.text or "" for note in unit.iter("{*}note") if note.get("from") != _OURS)
-            yield Answer(
-                f"line {unit.sourceline}",
-                unit.get("id", ""),
-                src,
-                text,
-                verdict,
-                " ".join(notes),
-                confirmed=not {"new", "needs-translation", "initial"} & set(states),
-            )
+            yield _answer(unit)
+
+
+def _answer(unit: xml.Element) -> Answer:
+    parts = list(unit.iterchildren("{*}segment", "{*}ignorable")) or [unit]
+    segments = [part for part in parts if xml.name(part) != "ignorable"]
+    targets = [own for part in segments for own in part.findall("{*}target")]
+    states = {own.get("state", "") for own in (*segments, *targets)}
+    verdicts = {_VERDICTS.get(state, "") for state in states - {""}}
+    verdict = "good" if unit.get("approved") == "yes" else "".join(verdicts) * (len(verdicts) == 1)
+    verdict = "bad" if any(map(is_rejected, targets)) else verdict
+    whole = len(targets) == len(segments) and all(map(xml.segment, targets))
+    notes = (note.text or "" for note in unit.iter("{*}note") if note.get("from") != _OURS)
+    return Answer(
+        f"line {unit.sourceline}",
+        unit.get("id", ""),
+        "".join(xml.segment(part.find("{*}source")) or "" for part in parts),
+        _translation(parts) if whole else "",
+        verdict if whole or verdict == "bad" else "",
+        " ".join(note for note in notes if note.partition(": ")[0] not in _AIDS),
+        confirmed=not ({"new", "needs-translation", "initial"} & states),
+    )
+
+
+def _translation(parts: Sequence[xml.Element]) -> str:
+    """In XLIFF 2 a target may change its place, and what is between segments may have no target."""
+    placed = []
+    for place, part in enumerate(parts, 1):
+        side = part.find("{*}source") if part.find("{*}target") is None else part.find("{*}target")
+        order = "" if side is None else side.get("order", "")
+        placed.append((int(order) if order.isdecimal() else place, xml.segment(side) or ""))
+    return "".join(text for _, text in sorted(placed))

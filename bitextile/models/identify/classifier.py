@@ -1,6 +1,5 @@
 """fastText classifiers, as the general model or as specialists."""
 
-import os
 import struct
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from bitextile.errors import InputError
+from bitextile.models import hub
 from bitextile.models.identify.tables import UNDETERMINED, answer_for
 from bitextile.text.hashing import file_digest
 
@@ -100,24 +100,12 @@ def _locate(name: str) -> Path:
 
 
 def _download(name: str) -> Path:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import snapshot_download
+    """A repository may hold several releases of a gigabyte each, so the usual name goes first."""
 
-    # A repository may hold several releases of a gigabyte each, so the usual name goes first.
-    wanted = (["model.bin"], [f"*{suffix}" for suffix in _SUFFIXES])
-    problem = "it holds no .bin or .ftz file"
-    for cached in (True, False):
-        for patterns in wanted:
-            try:
-                folder = snapshot_download(name, allow_patterns=patterns, local_files_only=cached)
-            except (OSError, ValueError) as error:
-                if not cached:
-                    problem = str(error).partition("\n")[0]
-                break
-            if found := sorted(file for pattern in patterns for file in Path(folder).glob(pattern)):
-                return found[0]
-    raise InputError(
-        f"The language identifier {name} is not a file, and could not be downloaded: {problem}\n"
-        "Check the name, or download its .bin or .ftz file where the hub can be reached, and name "
-        "that file as the model."
-    )
+    def models(folder: Path) -> list[Path]:
+        return sorted(file for suffix in _SUFFIXES for file in folder.glob(f"*{suffix}"))
+
+    for patterns in (["model.bin"], [f"*{suffix}" for suffix in _SUFFIXES]):
+        if found := models(folder := hub.fetch(name, patterns, lambda own: bool(models(own)))):
+            return folder / "model.bin" if folder / "model.bin" in found else found[0]
+    raise InputError(f"The language identifier {name} holds no .bin or .ftz file. Name another.")

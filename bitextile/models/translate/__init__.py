@@ -19,14 +19,19 @@ MASK_PREDICT = "mask-predict"
 
 class Decoding(Options):
     beam: int = Field(4, ge=1, le=64)
+    """The width of the search."""
     n_best: int = Field(1, ge=1, le=64)
+    """How many translations are given. A flow uses the best."""
     sample: bool = False
     """Draw each token from the `top_k` likeliest, in place of a beam search."""
     top_k: int = Field(10, ge=0)
-    """Or 0, for all."""
+    """For sampling, or 0 for all tokens."""
     temperature: float = Field(1.0, gt=0)
+    """Of sampling."""
     seed: int = Field(0, ge=0, lt=2**31)
+    """Of sampling and of noise."""
     token_scores: bool = False
+    """Also give each token's log probability."""
     iterations: int = Field(4, ge=1, le=100)
     """How often a Mask-Predict model goes over a translation."""
     lengths: int = Field(3, ge=1, le=64)

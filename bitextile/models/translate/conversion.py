@@ -13,6 +13,7 @@ from bitextile.progress import note
 _TOKENIZER = ("*.json", "*.spm", "*.model", "merges.txt")
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")  # The second is read with weights_only.
 _BESIDE = "ctranslate2"
+_NARROW = 256
 
 
 def locate(name: str) -> hub.Checkpoint:
@@ -22,17 +23,24 @@ def locate(name: str) -> hub.Checkpoint:
     raise InputError(f"{name} is no model: it has no config.json, or no weights.")
 
 
+def precision(model: hub.Checkpoint) -> str:
+    """On a CPU. A narrow model loses 0.4 BLEU in int8, and is hardly faster."""
+    width = hub.settings_in(model.folder / "config.json").get("d_model", _NARROW + 1)
+    return "float32" if width <= _NARROW else "int8"
+
+
 def converted(model: hub.Checkpoint, *, beside: bool = False) -> Path:
-    """The folder of a model's int8 copy, which is made in the user's cache or `beside` the model."""
-    own = model.folder / _BESIDE / model.revision
-    place = own if beside or own.exists() else hub.user_cache(_BESIDE) / model.revision
+    """The folder of a model's copy, which is made in the user's cache or `beside` the model."""
+    name = model.revision + "-float32" * (precision(model) == "float32")
+    own = model.folder / _BESIDE / name
+    place = own if beside or own.exists() else hub.user_cache(_BESIDE) / name
     if not place.exists():
         if not beside:
             note("Converting the model for CTranslate2, which is done once")
         place.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=place.parent) as draft, quiet():
             try:
-                _converter(model.folder).convert(f"{draft}/model", quantization="int8")
+                _converter(model.folder).convert(f"{draft}/model", quantization=precision(model))
             except (ValueError, OSError, KeyError) as error:
                 cause = str(error).partition(" (supported")[0]
                 raise InputError(f"{model.folder} cannot be used to translate: {cause}") from None

@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 from torch.distributions import Normal
+from torch.nn import functional
 
 from bitextile.errors import InputError
 from bitextile.models.translate import LONGEST, MASK_PREDICT, Decoding, Hypothesis
@@ -16,12 +17,22 @@ from bitextile.models.translate.tokenizing import tokenizing
 from bitextile.progress import Advance, unseen
 from bitextile.text.languages import LanguagePair
 
+_LONGER = 1.06  # The mean log probability favours short candidates, and stutters will be dropped.
+_SURE = -0.3  # In log probability. A token that is surer than this may repeat, as in 2000.
+
 
 def lowest(scores: Tensor, counts: Tensor, lengths: Tensor) -> Tensor:
     """In each row, so many of the places within its length that score lowest."""
     inside = torch.arange(scores.shape[1], device=scores.device) < lengths[:, None]
     ranks = scores.masked_fill(~inside, torch.inf).argsort(1).argsort(1)
     return inside & (ranks < counts[:, None])
+
+
+def stutters(tgt: Tensor, scores: Tensor) -> Tensor:
+    """Neighbours are filled apart, and often with the same token. This marks the less sure one."""
+    same, left = tgt[:, 1:] == tgt[:, :-1], scores[:, :-1] < scores[:, 1:]
+    marked = functional.pad(same & left, (0, 1)) | functional.pad(same & ~left, (1, 0))
+    return marked & (scores < _SURE)
 
 
 class MaskPredictor(Network):
@@ -52,7 +63,7 @@ class MaskPredictor(Network):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """For the likeliest lengths of each source in turn: tokens, log probabilities and length."""
         source = self.encode(src)
-        first = (self.length(source).mean.exp() - candidates / 2).ceil().long()
+        first = (_LONGER * self.length(source).mean.exp() - candidates / 2).ceil().long()
         first = first.clamp(1, POSITIONS - candidates)
         lengths = (first[:, None] + torch.arange(candidates, device=src.device)).flatten()
         source = (
@@ -67,7 +78,8 @@ class MaskPredictor(Network):
         scores = torch.zeros(tgt.shape, device=src.device)
         for step in range(iterations):
             if step:
-                masked = lowest(scores, lengths * (iterations - step) // iterations, lengths)
+                ranked = scores.masked_fill(stutters(tgt, scores), -torch.inf)
+                masked = lowest(ranked, lengths * (iterations - step) // iterations, lengths)
             logits = self.logits(self.fill(tgt, masked, source)[masked])
             logits[:, end] = -torch.inf
             scores[masked], tgt[masked] = logits.float().log_softmax(1).max(1)
@@ -100,11 +112,16 @@ class Filler:
         for rows in batches(texts, sources, advance):
             src = self.network.padded([self.pieces.numbered(sources[row]) for row in rows])
             made = self.network.predict(src, self.pieces.ids[END], decoding.iterations, count)
-            tgt, scores, lengths = (own.unflatten(0, (-1, count)) for own in made)
+            kept = ~stutters(*made[:2]) & (
+                torch.arange(made[0].shape[1]).to(src) < made[2][:, None]
+            )
+            tgt, scores, lengths, kept = (own.unflatten(0, (-1, count)) for own in (*made, kept))
             means, order = (scores.sum(2) / lengths).topk(decoding.n_best)
             for n, row in enumerate(rows):
                 found[row] = [
-                    self._hypothesis(tgt[n, k, : lengths[n, k]], scores[n, k], mean, decoding)
+                    self._hypothesis(
+                        tgt[n, k, kept[n, k]], scores[n, k, kept[n, k]], mean, decoding
+                    )
                     for k, mean in zip(order[n].tolist(), means[n].tolist(), strict=True)
                 ]
             advance(len(rows))
@@ -114,5 +131,5 @@ class Filler:
         self, ids: Tensor, scores: Tensor, mean: float, decoding: Decoding
     ) -> Hypothesis:
         tokens = [self.pieces.names[n] for n in ids.tolist()]
-        own = scores[: len(tokens) + 1].tolist() if decoding.token_scores else ()
+        own = [*scores.tolist(), 0.0] if decoding.token_scores else ()
         return Hypothesis(printable(self.tokens.join(tokens)), mean, tokens, own)

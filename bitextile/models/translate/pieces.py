@@ -73,7 +73,7 @@ class Pieces:
     ) -> bool:
         """Whether a model can go on with this vocabulary, for some languages and their targets."""
         known = set(languages) <= set(self.languages) or self.langs == tuple(languages)
-        tagged = all(map(self.opening, targets)) if self.openings else len(targets) < 2
+        tagged = not self.openings or all(map(self.opening, targets))
         return known and tagged and all(mark in self.ids for mark in marks)
 
     def naming(self, langs: Direction) -> Self:

@@ -1,4 +1,4 @@
-"""Decoding with CTranslate2: in int8 on a CPU, and in half precision on a GPU."""
+"""Decoding with CTranslate2: on a CPU in int8 unless the model is narrow, on a GPU in float16."""
 
 import os
 import sys
@@ -114,7 +114,12 @@ class Runtime:
         if ctranslate2.get_cuda_device_count():
             return ctranslate2.Translator(folder, "cuda", compute_type="float16")
         threads = {"inter_threads": workers, "intra_threads": _cores() // workers}
-        return ctranslate2.Translator(folder, compute_type="int8", max_queued_batches=-1, **threads)
+        return ctranslate2.Translator(
+            folder,
+            compute_type=conversion.precision(self.checkpoint),
+            max_queued_batches=-1,
+            **threads,
+        )
 
 
 def _cores() -> int:

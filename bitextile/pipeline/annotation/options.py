@@ -11,9 +11,11 @@ class SelectOptions(Choice):
     review: bool = False
     """Choose pairs to judge, in place of sentences to translate."""
     annotator: str | None = None
+    """Who gets the batches."""
     domain: str | None = None
+    """A domain whose n-grams are the ones to cover."""
     sample: str | None = None
-    """A domain, or a file of text, whose n-grams are the ones to cover."""
+    """Or a file of such text."""
     models: tuple[str, ...] = ()
     """Translators for the methods that need them. By default, the last loop's in rounds/."""
     drafts: bool = False

@@ -117,7 +117,7 @@ def _keys(text: str, version: Version, *, parts: bool = False) -> set[int]:
     """The keys of a text, and perhaps of its longer parts, as each of the languages would read it."""
 
     def readings() -> Iterator[pl.Series]:
-        for lang in map(language, version.manifest.options["languages"]):
+        for lang in version.languages:
             yield (whole := clean(pl.Series("text", [text]), lang))
             if parts:
                 pieces = whole.str.extract_all(BETWEEN_MARKS).explode().to_frame()

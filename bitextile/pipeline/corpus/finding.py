@@ -48,7 +48,7 @@ def indexes(cache: Cache, version: Version, parts: Sequence[Part]) -> Iterator[S
 def _keys(version: Version, parts: Sequence[Part]) -> pl.DataFrame:
     files = (part.scan().with_row_index("at").with_columns(file=n) for n, part in enumerate(parts))
     rows = pl.concat(files, how="diagonal").with_row_index("row").collect()
-    found = [published_members(rows, version.manifest.options["language"]).select("row", "key")]
+    found = [published_members(rows, version.languages).select("row", "key")]
     if "id" in rows:
         found.append(rows.select("row", key=NUMERIC_ID).drop_nulls())
     keys = pl.concat(found).unique().sort("row")

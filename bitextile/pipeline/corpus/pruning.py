@@ -12,13 +12,12 @@ import polars as pl
 from bitextile.errors import InputError
 from bitextile.formats.atomic import remove
 from bitextile.pipeline.corpus import finding
-from bitextile.pipeline.scoring import PAIR_HASH
 from bitextile.pipeline.workspace import Workspace
 from bitextile.storage.cache import Shards
 from bitextile.storage.lock import exclusive
 from bitextile.storage.trace import Trace
 from bitextile.storage.version import Version
-from bitextile.text.hashing import hashed
+from bitextile.text.hashing import PAIR_HASH, hashed
 
 KEPT_VERSIONS = 5
 _DAMAGE = OSError, pl.exceptions.PolarsError

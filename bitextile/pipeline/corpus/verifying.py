@@ -155,10 +155,9 @@ def _accounting(version: Version) -> Iterator[str]:
 
 def _leaks(version: Version, holdouts: dict[str, pl.DataFrame]) -> Iterator[str]:
     """A leak is a whole sentence of one split that is also in, or inside, a pair of another."""
-    traits = version.manifest.options["language"]
 
     def members(part: Part) -> pl.DataFrame:
-        return published_members(part.scan().with_row_index("row").collect(), traits)
+        return published_members(part.scan().with_row_index("row").collect(), version.languages)
 
     held = {
         split: pl.concat([_NO_MEMBERS, *map(members, version.parts(f"data/*/{split}-*"))])

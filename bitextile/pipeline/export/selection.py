@@ -12,7 +12,7 @@ from bitextile.errors import InputError
 from bitextile.options import Options
 from bitextile.schemas.tables import PAIRS
 from bitextile.storage.version import Part, Version
-from bitextile.text.languages import LanguagePair, Traits, distinct, named_pair, pair_name
+from bitextile.text.languages import LanguagePair, named_pair, pair_name
 
 Split = Literal["train", "dev", "test"]
 
@@ -134,9 +134,7 @@ def turn(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def directions(version: Version, names: tuple[str, ...] = ()) -> list[Direction]:
-    options = version.manifest.options
-    traits = {code: Traits(**row) for code, row in options["language"].items()}
-    ways = list(permutations(distinct(options["languages"], traits), 2))
+    ways = list(permutations(version.languages, 2))
     stored = [langs for langs in ways if pair_name(langs) in version.manifest.pairs]
     found = []
     for name in names:

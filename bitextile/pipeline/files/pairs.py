@@ -14,7 +14,6 @@ from bitextile.pipeline.scoring import explain_unrated
 from bitextile.progress import progress
 from bitextile.schemas.tables import PASSED
 from bitextile.storage.cache import Shards
-from bitextile.tasks.prepare.pairs import clean_pairs
 from bitextile.tasks.prepare.sentences import prepare_sentences
 from bitextile.text.languages import Language, LanguagePair
 
@@ -41,8 +40,10 @@ def mine(
 def sentences(job: Job, texts: Texts, lang: Language, name: str) -> Shards:
     """Clean, checked and deduplicated sentences."""
     found, frames = job.open(texts, (lang,), name)
-    prepared = (prepare_sentences(rows, lang, split=False) for rows in frames)
-    return reading.gather_sentences(job.tools, lang, [(found, job.tools.cache.spill(prepared))])
+    prepared = (
+        prepare_sentences(reading.as_text(rows, found), lang, split=False) for rows in frames
+    )
+    return reading.checked_sentences(job.tools, lang, job.tools.cache.spill(prepared))
 
 
 def filter(
@@ -69,12 +70,14 @@ def _scored(job: Job, pairs: Shards, langs: LanguagePair) -> Iterator[pl.DataFra
 
 def drafts(job: Job, pairs: Pairs, langs: LanguagePair) -> Iterator[pl.DataFrame]:
     found, frames = job.open(pairs, langs)
-    return reading.given((clean_pairs(rows, langs) for rows in frames), langs, found)
+    return (reading.drafted(reading.as_pairs(rows, found, langs), langs) for rows in frames)
 
 
 def _checked(
     job: Job, drafts: Iterable[pl.DataFrame], langs: LanguagePair, rules_only: bool = False
 ) -> Iterator[pl.DataFrame]:
     pairs = job.tools.cache.spill(checking.with_rules(job.tools, drafts, langs))
-    pairs = pairs if rules_only else checking.scored(job.tools, pairs, langs)
+    if not rules_only:
+        explain_unrated(job.tools.scorer, langs)
+        pairs = checking.scored(job.tools, pairs, langs)
     return checking.selected(job.tools, pairs, langs)

@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from bitextile.errors import InputError
+from bitextile.models import translate as translators
 from bitextile.pipeline.files.job import Job, Pairs, Texts
 from bitextile.pipeline.files.outputs import check_new_folder
 from bitextile.pipeline.files.pairs import drafts
@@ -69,28 +70,34 @@ def train(
     langs = job.pair(codes)
     check_new_folder(output)
     request.check(options)
-    estimate = job.tools.scorer.judge(langs) if request.objective == "qe-reward" else None
-    ways = [langs, *(_spelled(job.pair(own), langs) for own in request.mix)]
+    if request.objective == "qe-reward" and request.init:
+        translators.load(request.init, langs)  # It must translate this direction already.
+    judge = job.tools.scorer.judge(langs) if request.objective == "qe-reward" else None
+    known = {lang.tag: lang for lang in langs}
+
+    def spelled(lang: Language) -> Language:
+        return known.setdefault(lang.tag, lang)
+
+    ways = [langs, *((spelled(a), spelled(b)) for a, b in map(job.pair, request.mix))]
     if len(set(ways)) < len(ways):
         raise InputError("A direction is named twice. Put its pairs in one file.")
     held = usable(job, dev, langs, "dev")
-    given = zip(ways, [pairs, *request.mix.values()], strict=True)
-    rows = {way: _apart(usable(job, own, way, "training"), way, held, langs) for way, own in given}
-    texts = {
-        _spelled((job.language(code),) * 2, langs)[0]: _lines(job, own, job.language(code))
-        for code, own in request.text.items()
-    }
-    for side, lang in zip(("src_key", "tgt_key"), langs, strict=True):
-        if lang in texts:
-            keys = pl.select(key(pl.lit(texts[lang]))).to_series()
-            texts[lang] = texts[lang].filter(~keys.is_in(held[side].implode()))
+    tested = pl.concat([held["src_key"], held["tgt_key"]]).implode()
+    rows = {langs: _apart(usable(job, pairs, langs, "training"), held)}
+    for way, own in zip(ways[1:], request.mix.values(), strict=True):
+        free = pl.all_horizontal(~pl.col("src_key", "tgt_key").is_in(tested))
+        rows[way] = usable(job, own, way, "training").filter(free)
+    texts = {}
+    for code, text in request.text.items():
+        lines = _lines(job, text, lang := spelled(job.language(code))).to_frame("text")
+        texts[lang] = lines.filter(~key(pl.col("text")).is_in(tested))["text"]
     expected = max(map(len, texts.values()), default=0)
     if request.word_vectors:
         texts[UNDETERMINED] = pl.concat(_lines(job, t, UNDETERMINED) for t in request.word_vectors)
     recipe = Recipe(
         request.objective, request.init, request.teacher, bool(request.word_vectors), expected
     )
-    return training.train(Material(rows, texts, estimate), held, output, options, recipe)
+    return training.train(Material(rows, texts, judge), held, output, options, recipe)
 
 
 def usable(job: Job, pairs: Pairs, langs: LanguagePair, role: str) -> pl.DataFrame:
@@ -105,13 +112,9 @@ def usable(job: Job, pairs: Pairs, langs: LanguagePair, role: str) -> pl.DataFra
     return found
 
 
-def _apart(
-    rows: pl.DataFrame, way: LanguagePair, held: pl.DataFrame, langs: LanguagePair
-) -> pl.DataFrame:
+def _apart(rows: pl.DataFrame, held: pl.DataFrame) -> pl.DataFrame:
     """Training on dev pairs would hide the point where the model starts to learn by heart."""
-    keys = ["src_key", "tgt_key"]
-    theirs = keys[::-1] if way == langs[::-1] else keys
-    apart = rows.join(held, left_on=keys, right_on=theirs, how="anti", maintain_order="left")
+    apart = rows.join(held, on=["src_key", "tgt_key"], how="anti", maintain_order="left")
     if not 0 < len(apart) < len(rows):
         return rows
     note(f"Left out {len(rows) - len(apart):,} training pairs that are also in the dev set.")
@@ -123,9 +126,3 @@ def _lines(job: Job, texts: Texts, lang: Language) -> pl.Series:
     if (lines := lines.filter(lines != "")).is_empty():
         raise InputError("A file of monolingual text is empty. Leave it out, or name another.")
     return lines
-
-
-def _spelled(way: LanguagePair, langs: LanguagePair) -> LanguagePair:
-    """With a language of the first direction as that spells it."""
-    src, tgt = (next((own for own in langs if own.tag == lang.tag), lang) for lang in way)
-    return src, tgt

@@ -1,4 +1,4 @@
-"""Training a translator on files, translating them, and judging translations."""
+"""Translating files, and judging translations."""
 
 from collections.abc import Iterator, Sequence
 

@@ -13,12 +13,14 @@ class BacktranslationOptions(Options):
     pairs: tuple[str, ...] = ()
     """Language pairs such as zh-bo. By default all that have pairs and text."""
     max_rounds: int = Field(4, ge=1)
+    """After the baseline. The loop ends sooner when chrF stops rising."""
     text: Literal["monolingual", "pairs"] = "monolingual"
     """What is translated: text that is in no pair, or the sides of the training pairs."""
     max_ratio: float = Field(10, gt=0)
     """The most sentences of one language to translate, for each real pair."""
     decoding: Decoding = Decoding()
     noise: Literal["none", "output", "input"] = "none"
+    """Whether noise goes on the machine's output or its input. The target is never touched."""
     min_round_trip: float | None = Field(None, ge=0, le=100)
     """The chrF that a sentence must keep when its translation is translated back."""
     translators: dict[str, str | tuple[str, ...]] = {}

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
+from filelock import FileLock
 
 from bitextile.pipeline.pool import Pool
+from bitextile.pipeline.tools import Tools
 from bitextile.pipeline.translation import training
 from bitextile.pipeline.translation.recipe import Recipe
 from bitextile.pipeline.workspace import Workspace
+from bitextile.storage.cache import Cache
 from bitextile.storage.rounds import Loop
 from bitextile.text.hashing import digest
 from bitextile.text.languages import Language, LanguagePair, for_direction
@@ -24,12 +28,16 @@ def baseline(
     parent = for_direction(options.parents, langs)
     parent = parent and workspace.tools.model(parent)
     if options.pretrain and not parent:
-        parent = str(_pretrained(pool, langs, dev, text))
+        parent = str(_pretrained(pool, options.pretrain, langs, dev, text))
     return texts, Recipe(parent=parent, word_vectors=options.word_vectors, expected=_most(texts))
 
 
 def _pretrained(
-    pool: Pool, langs: LanguagePair, dev: pl.DataFrame, text: Callable[[LanguagePair], pl.Series]
+    pool: Pool,
+    pretrain: str,
+    langs: LanguagePair,
+    dev: pl.DataFrame,
+    text: Callable[[LanguagePair], pl.Series],
 ) -> Path:
     """One model of all the workspace's language pairs, which every baseline starts from."""
     workspace, options = pool.workspace, pool.workspace.config.backtranslate
@@ -39,16 +47,12 @@ def _pretrained(
     texts = {way[1]: text(way) for way in sorted(ways, key=lambda way: len(text(way)))}
     texts = {lang: own for lang, own in texts.items() if len(own)}
     whole = Material(pairs, texts)
-    folder = workspace.rounds.pretrained(
-        digest([whole.identity, options.pretrain, options.training])
-    )
-    if not folder.exists():
-        # The dev set is in the direction that comes first.
-        material = Material({langs: pl.DataFrame()} | dict(whole.both_ways().pairs), texts)
-        objective = Recipe.objective if options.pretrain == "multilingual" else options.pretrain
-        recipe = Recipe(objective or Recipe.objective, expected=_most(texts))
-        training.train(material, dev, folder, options.training, recipe)
-    return folder
+    folder = workspace.rounds.pretrained(digest([whole.identity, pretrain, options.training]))
+    # The dev set is in the direction that comes first.
+    material = Material({langs: pl.DataFrame()} | dict(whole.both_ways().pairs), texts)
+    objective = Recipe.objective if pretrain == "multilingual" else pretrain
+    recipe = Recipe(objective, expected=_most(texts))
+    return _once(folder, lambda: training.train(material, dev, folder, options.training, recipe))
 
 
 def backtranslator(workspace: Workspace, loop: Loop, langs: LanguagePair, model: Path) -> Path:
@@ -56,13 +60,27 @@ def backtranslator(workspace: Workspace, loop: Loop, langs: LanguagePair, model:
     options = workspace.config.backtranslate
     if not (objective := options.backtranslator):
         return model
-    folder = model.with_name(f"{model.name}.{objective}")
-    if not folder.exists():
-        estimate = workspace.tools.scorer.judge(langs) if objective == "qe-reward" else None
-        material = Material({langs: Pool.of(workspace).training(langs)}, estimate=estimate)
-        recipe = Recipe(objective, str(model), str(model) if objective == "mask-predict" else None)
-        dev = workspace.rounds.dev(loop, langs[0].code)
-        training.train(material, dev, folder, options.training, recipe)
+    folder, dev = (
+        model.with_name(f"{model.name}.{objective}"),
+        workspace.rounds.dev(loop, langs[0].code),
+    )
+    recipe = Recipe(objective, str(model), str(model) if objective == "mask-predict" else None)
+
+    def train() -> None:
+        with TemporaryDirectory() as scratch:  # No refresh will want the beams' scores.
+            scorer = Tools(workspace.config, Cache(Path(scratch)), workspace.root).scorer
+            judge = scorer.judge(langs) if objective == "qe-reward" else None
+            material = Material({langs: Pool.of(workspace).training(langs)}, judge=judge)
+            training.train(material, dev, folder, options.training, recipe)
+
+    return _once(folder, train)
+
+
+def _once(folder: Path, make: Callable[[], object]) -> Path:
+    """On a cluster, both directions may want the same model at the same time."""
+    with FileLock(folder.with_name(f".{folder.name}.lock")):
+        if not folder.exists():
+            make()
     return folder
 
 

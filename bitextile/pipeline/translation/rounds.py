@@ -30,9 +30,8 @@ _CHUNK = 10_000  # An interrupted round loses at most this many translations.
 def check(workspace: Workspace) -> list[LanguagePair]:
     """The language pairs that are asked for. Their options must name directions that exist."""
     options = workspace.config.backtranslate
-    ways = [w for p in workspace.pairs for w in (p, p[::-1])]
     for name in (*options.pairs, *options.translators, *options.parents):
-        if not named_pair(name, ways):
+        if not named_pair(name, workspace.ways):
             raise InputError(f"{workspace.file}: backtranslate names {name}, which has no pairs.")
     asked = [
         p
@@ -160,7 +159,7 @@ def _settled(workspace: Workspace, loop: Loop) -> Loop:
 def _targets(pool: Pool, langs: LanguagePair) -> pl.Series:
     """The real text that becomes the targets of a direction. Where there is too much, by its hash."""
     options = pool.workspace.config.backtranslate
-    real = pool.pairs(langs, "train")["tgt"].alias("text")
+    real = pool.training(langs)["tgt"].alias("text")
     most, chosen = round(options.max_ratio * len(real)), real.clear().to_frame()
     found = (
         [real.unique().to_frame()]

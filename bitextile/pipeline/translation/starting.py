@@ -48,9 +48,8 @@ def start(
         )
     else:
         network, theirs = objective.NETWORK.load(folder), Pieces.load(folder)
-        if theirs.serves(
-            languages, marks, targets or ([] if objective.PRETRAINS else languages[1:2])
-        ):
+        wanted = targets or ([] if objective.PRETRAINS else languages[1:2])
+        if theirs.serves(languages, marks, wanted) and (theirs.openings or not targets):
             return network, theirs.naming(langs), preset
         pieces = learned()
         network = initial.transferred(network, theirs, pieces, seed)

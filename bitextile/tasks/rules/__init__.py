@@ -34,7 +34,7 @@ class Rules:
 
     def key(self, langs: tuple[Language] | LanguagePair) -> object:
         """All that the reasons for a language's sentences, or a language pair's pairs, depend on."""
-        shared = _VERSION, langs, self.identifier.revision
+        shared = _VERSION, [*RULES, *TEXT_RULES], langs, self.identifier.revision
         if len(langs) == 1:
             return shared, self.options.model_dump(exclude={"custom", "pair", *_ON_SCORES})
         return (

@@ -14,16 +14,27 @@ class Thresholds(Options):
     off: tuple[str, ...] = ()
     """Rules that are not applied."""
     min_length: int = Field(0, ge=0)
+    """In characters of English."""
     max_length: int = Field(2_000, gt=0)
+    """In characters of English."""
     max_length_ratio: float = Field(2.0, gt=1)
+    """Between the sides, after allowing for how compact each script is."""
     max_unfinished_ratio: float = Field(1.5, ge=1)
+    """The same, where the shorter side breaks off."""
     min_script_share: float = Field(0.2, ge=0, le=1)
+    """Of a text's letters, those in its language's script."""
     max_url_share: float = Field(0.5, ge=0, le=1)
+    """Of a text, what is web addresses."""
     max_code_share: float = Field(0.1, ge=0, le=1)
+    """Of a text, what is the symbols of code."""
     max_repeats: int = Field(3, ge=2)
+    """How often a phrase may come in a row."""
     min_quality: float = Field(0.5, ge=0, le=1)
+    """For given pairs."""
     min_coverage: float = Field(0.1, ge=0, le=1)
+    """The share of words that are linked."""
     min_qe: float | None = None
+    """The estimated rating."""
 
 
 class RuleOptions(Thresholds):

@@ -47,6 +47,7 @@ class Choice(Options):
     threshold: float | None = None
     """Read the pool as a stream: take each sentence in turn whose last score reaches this."""
     seed: int = 0
+    """For `random`, and for ties."""
 
     @property
     def stages(self) -> list[str]:

@@ -1,12 +1,11 @@
 """The sentences that a text holds, as keys."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 import polars as pl
 
 from bitextile.text.keys import is_empty, key
-from bitextile.text.languages import Language, LanguagePair, Traits, language
+from bitextile.text.languages import UNDETERMINED, Language, LanguagePair
 from bitextile.text.sentences import sentences
 
 # In characters of English. "Thank you." inside a longer text does not tie it to every other.
@@ -60,14 +59,14 @@ def pair_members(pairs: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
     )
 
 
-def published_members(rows: pl.DataFrame, traits: Mapping[str, Any]) -> pl.DataFrame:
+def published_members(rows: pl.DataFrame, langs: Sequence[Language]) -> pl.DataFrame:
     """The members of stored pairs or sentences, from their text alone."""
-    overrides = {code: Traits(**row) for code, row in traits.items()}
+    known = {lang.code: lang for lang in (*langs, UNDETERMINED)}
     sides = (("text", "lang"), ("src", "src_lang"), ("tgt", "tgt_lang"))
     texts = pl.concat(
         rows.select("row", text=a, lang=b).drop_nulls() for a, b in sides if a in rows
     )
     return pl.concat(
-        text_members(own.with_columns(key=key(pl.col("text"))), language(code, overrides))
+        text_members(own.with_columns(key=key(pl.col("text"))), known[code])
         for (code,), own in texts.group_by("lang")
     )

@@ -6,6 +6,7 @@ from functools import cached_property
 import polars as pl
 
 from bitextile.tasks.lexicon.induced import induced
+from bitextile.tasks.noise.words import SEPARATOR
 from bitextile.tasks.views.registry import VIEWS, marks
 from bitextile.tasks.views.view import Setting, View
 from bitextile.training.batches import Corpus
@@ -40,7 +41,7 @@ class Denoising(Objective):
         pairs = material.both_ways().pairs if view.on_pairs else material.pairs
         texts = {(lang,): own.to_frame("text") for lang, own in material.texts.items()}
         made = [
-            made.select(src="input", tgt="target")
+            _lessons(made)
             for sources in (mixed(pairs, options, epoch), mixed(texts, options, epoch))
             for langs, rows in sources.items()
             for part in rows.iter_slices(25_000)
@@ -55,3 +56,12 @@ class Denoising(Objective):
         once = {frozenset(way): way for way in self.material.pairs}.values()
         pairs = {way: iter([self.material.pairs[way].with_row_index("id")]) for way in once}
         return Setting(lexicons=induced(pairs, self.material.languages))
+
+
+def _lessons(rows: pl.DataFrame) -> pl.DataFrame:
+    """Where a view lists the masked parts, an input that starts with a separator asks for those."""
+    whole = rows.select(src="input", tgt="target")
+    if "masked" not in rows:
+        return whole
+    parts = pl.col("masked").list.join(f" {SEPARATOR} ")
+    return whole.vstack(rows.select(src=f"{SEPARATOR} " + pl.col("input"), tgt=parts))

@@ -111,9 +111,9 @@ class Reward(Objective):
 
     def _estimated(self, src: Any, tgt: list[str]) -> NDArray[np.float64]:
         """1 / (1 + HTER), where the HTER is what `qe` falls short of 1 by."""
-        if not self.material.estimate or self.options.bleu_share == 1:
+        if not self.material.judge or self.options.bleu_share == 1:
             return np.zeros(len(tgt))
-        qe = self.material.estimate(pl.DataFrame({"src": src, "tgt": tgt}))
+        qe = self.material.judge.estimate(pl.DataFrame({"src": src, "tgt": tgt}))
         if (qe > _BEST_RATING).any():
             raise InputError(
                 "The reward needs an estimator whose ratings are z-scores or 1 - HTER."
