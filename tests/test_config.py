@@ -3,6 +3,7 @@ from support import write
 
 import bitextile
 from bitextile.pipeline.inputs import matches
+from bitextile.pipeline.workspace import Workspace
 
 TEXTS = '[[text]]\npath = "a.txt"\nlang = "zh"\n[[text]]\npath = "a.txt"\nlang = "bo"\n'
 GOOD = f'languages = ["zh", "bo"]\n{TEXTS}'
@@ -18,7 +19,7 @@ GOOD = f'languages = ["zh", "bo"]\n{TEXTS}'
         (GOOD + "[splits]\nshare = 5", "splits.share: Input should be less than or equal to 0.4"),
         (TEXTS, "languages is missing"),
         ('languages = ["zh", "bo"', "is not valid TOML"),
-        (GOOD.replace('"bo"]', '"en"]'), "a source is in bo. Add that to `languages`"),
+        (GOOD.replace('"bo"]', '"en"]'), "bo is not among its `languages`"),
         (GOOD.replace('"bo"]', '"bo", "cmn"]'), "zh and cmn are the same language"),
         (GOOD.replace("a.txt", "news/*.txt"), "No file matches news/*.txt"),
         (GOOD + '[[holdout]]\npath = "gone.zh"\nlang = "zh"', "No file matches gone.zh"),
@@ -70,3 +71,12 @@ def test_a_glob_skips_what_bitextile_wrote_and_a_name_may_hold_brackets(tmp_path
         write(tmp_path / name)
     assert matches(tmp_path, "**/*.md") == matches(tmp_path, "a[1].md") == [("a[1].md",)]
     assert len(matches(tmp_path, f"{tmp_path}/**/*.md")) == 1
+
+
+def test_a_messy_folder_is_read_without_its_litter_and_with_each_files_own_encoding(tmp_path):
+    for name in ("a.txt", "old.txt", "Thumbs.db", "~$port.docx", "__MACOSX/a.txt", ".DS_Store"):
+        write(tmp_path / "in" / name)
+    sources = '{ path = "in/**/*" }, { path = "in/old.txt", encoding = "gb18030", lang = "zh" }'
+    write(tmp_path / "bitextile.toml", 'languages = ["zh", "en"]', f"text = [{sources}]")
+    found = [(own.names[0], own.options.encoding) for own in Workspace(tmp_path).inputs]
+    assert found == [("in/a.txt", "utf-8"), ("in/old.txt", "gb18030")]

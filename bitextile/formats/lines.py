@@ -40,7 +40,8 @@ def blocks(path: Path, encoding: str) -> Iterator[str]:
         except UnicodeError:
             raise InputError(
                 f"{path}, line {line:,}, is not {encoding} text, or holds a NUL.\n"
-                "Save it as UTF-8, or name its `encoding`, such as gb18030 or utf-16."
+                "Save it as UTF-8, or name its `encoding`, such as gb18030 or utf-16. "
+                "In a workspace, it can have a source of its own for that."
             ) from None
 
 

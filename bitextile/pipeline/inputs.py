@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,8 @@ from bitextile.text.languages import Language
 
 # What Bitextile writes is never its own input, whatever a glob matches.
 OWN = ("corpus", "cache", "annotations", "rounds", "bitextile.toml")
+# What Windows, macOS and Office leave in a folder. A glob skips hidden files by itself.
+_LITTER = re.compile(r"(?i)(^|/)(thumbs\.db$|desktop\.ini$|~\$[^/]*$|__MACOSX/)")
 _SMALL_BYTES, _BUNDLED = 200_000, 128
 _WILDCARD = re.compile(r"\*\*/|\*+|\?|\[[^]]+\]")
 
@@ -63,6 +65,22 @@ def bundles(inputs: Iterable[Input]) -> list[list[Input]]:
     return found
 
 
+def without_misread(inputs: Sequence[Input]) -> list[Input]:
+    """A file that one source gives an `encoding` is not read again by a wider one that gives none."""
+    default = ReadOptions().encoding
+    claimed = {
+        (own.names, langs)
+        for own in inputs
+        if own.options.encoding != default
+        for langs in (own.langs, ())
+    }
+    return [
+        own
+        for own in inputs
+        if own.options.encoding != default or (own.names, own.langs) not in claimed
+    ]
+
+
 def matches(root: Path, patterns: str | tuple[str, str]) -> list[tuple[str, ...]]:
     """The files of one glob, or those of two in pairs whose wildcards match the same text."""
     if isinstance(patterns, str):
@@ -87,7 +105,9 @@ def _files(root: Path, pattern: str) -> list[str]:
         raise InputError(f"{pattern} is a folder. Name its files, as in {expanded / '*.txt'}.")
     found = map(Path, glob.glob(str(expanded), root_dir=root, recursive=True))  # noqa: PTH207
     own = [(root / name).resolve() for name in OWN]
-    files = [path for path in found if (root / path).is_file()]
+    files = [
+        path for path in found if (root / path).is_file() and not _LITTER.search(path.as_posix())
+    ]
     names = [p.as_posix() for p in files if not any(map((root / p).resolve().is_relative_to, own))]
     if files and not names:
         raise InputError(

@@ -13,7 +13,7 @@ from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions
 from bitextile.pipeline.annotation.options import SelectOptions
 from bitextile.pipeline.config import FILE, BitextSource, Config, Source, read_toml, validated
-from bitextile.pipeline.inputs import OWN, Input, matches, would_match
+from bitextile.pipeline.inputs import OWN, Input, matches, without_misread, would_match
 from bitextile.pipeline.tools import Tools
 from bitextile.storage.annotations import DONE, Log, Row
 from bitextile.storage.cache import Cache
@@ -246,4 +246,4 @@ class Workspace:
                 Input(self.root, names, tuple(langs), options, *declared)
                 for names in matches(self.root, patterns)
             ]
-        return sorted(inputs, key=lambda found: (found.names, repr(found)))
+        return sorted(without_misread(inputs), key=lambda found: (found.names, repr(found)))
