@@ -1,27 +1,35 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Compiling every module of every package would take longer than the rest of the install.
+INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt
 
-.PHONY: demo test
+.PHONY: demo test lint pytest
 
 demo: .venv/installed
 	test -f demo/bitextile.toml || $(BIN)/bitextile init --example demo
 	$(BIN)/bitextile refresh -C demo
 
 test: .venv/installed-test
+	$(MAKE) --jobs 2 --no-print-directory lint pytest
+
+lint: .venv/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	@# One thread for each worker, since OpenMP collapses when its threads must share a core.
+
+# One thread for each worker, since OpenMP collapses when its threads must share a core.
+pytest: .venv/installed-test
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	$(INSTALL) --editable .
 	touch $@
 
-.venv/installed-test: .venv/installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[test]'
+.venv/installed-test: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --editable '.[test]'
 	@# The reference for LASER's network. Its own pins are for a torch that is long gone.
-	$(BIN)/pip install --quiet --no-deps laserembeddings==1.1.2
-	touch $@
+	$(INSTALL) --no-deps laserembeddings==1.1.2
+	touch .venv/installed $@

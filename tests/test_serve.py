@@ -14,6 +14,8 @@ import httpx
 import pytest
 from support import browser, configure, latest, pair_lines, plain_workspace, start, until, write
 
+from bitextile.storage.lock import exclusive
+
 HOSTILE = "<script>document.title='run'</script> <img src=x> **bold** [link](http://127.0.0.1/x) | www.example.org"
 
 
@@ -27,7 +29,7 @@ def served(tmp_path_factory):
     assert line.startswith("Dashboard: http://127.0.0.1:"), process.communicate()
     url = line.split()[1]
     with httpx.Client(base_url=f"{url}/api", trust_env=False) as api:
-        yield SimpleNamespace(folder=folder, url=url, api=api)
+        yield SimpleNamespace(folder=folder, url=url, api=api, errors=process.stderr)
         process.send_signal(signal.SIGINT)
         errors = process.communicate(timeout=60)[1]
         assert (process.returncode, "Traceback" in errors) == (0, False), errors
@@ -78,7 +80,9 @@ def test_the_schedule_makes_runs_in_its_time_zone_and_they_are_run(served):
     assert f"{datetime.fromisoformat(run['expected_start_time']).astimezone(UTC):%H:%M}" == "18:30"
     write(served.folder / "memory/b.tsv", *pair_lines(81))
     now = {"type": "SCHEDULED", "state_details": {"scheduled_time": datetime.now(UTC).isoformat()}}
-    served.api.post(f"/flow_runs/{run['id']}/set_state", json={"state": now, "force": True})
+    with exclusive(served.folder):  # As a run by hand would hold it.
+        served.api.post(f"/flow_runs/{run['id']}/set_state", json={"state": now, "force": True})
+        assert any(line.startswith("Waiting for another run") for line in served.errors)
     until(lambda: run["id"] in [done["id"] for done in runs(served, "COMPLETED")])
     assert latest(served.folder)
 

@@ -32,6 +32,8 @@ def plan(folder: Folder = Path()) -> None:
     found = bitextile.plan(folder)
     mined = [direction for direction in found.directions if direction.why]
     table(("Language", "Name", "Lines"), ((str(k), k.name, n) for k, n in found.lines.items()))
+    if found.mixed:
+        print("Files with no `lang` are counted as an even mix. A refresh sorts their lines.")
     if mined:
         print()
         table(("Direction", "Why"), (("-".join(map(str, d.langs)), d.why or "") for d in mined))

@@ -10,12 +10,14 @@ from pathlib import Path
 _UNFINISHED = ("PENDING", "RUNNING", "CANCELLING")
 
 
-def mark_others(folder: str, before: datetime | None = None) -> None:
-    """Mark a workspace's other unfinished runs Crashed. Whoever holds its lock knows that they are."""
+def mark_others(folder: str, before: datetime) -> None:
+    """Mark a workspace's other unfinished runs Crashed, as whoever holds its lock knows them to be.
+
+    One that began after `before` may be waiting for the lock.
+    """
     from prefect import get_client, runtime, states
     from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
 
-    own = {runtime.flow_run.id, runtime.flow_run.parent_flow_run_id}
     unfinished = {"state": {"type": {"any_": _UNFINISHED}}}
     why = "Its process was killed, or its machine stopped."
     with get_client(sync_client=True) as client:
@@ -26,8 +28,9 @@ def mark_others(folder: str, before: datetime | None = None) -> None:
             {r.id for r in runs} | {t.flow_run_id for t in tasks if t.flow_run_id},
         ):
             waiting = run.deployment_id and not run.start_time  # A worker has yet to start it.
-            later = before and run.created and run.created > before
-            if run.parameters.get("workspace") != folder or waiting or later or str(run.id) in own:
+            later = (run.start_time or run.created or before) > before
+            own = str(run.id) == runtime.flow_run.id
+            if run.parameters.get("workspace") != folder or waiting or later or own:
                 continue
             for task in (task for task in tasks if task.flow_run_id == run.id):
                 client.set_task_run_state(task.id, states.Crashed(message=why), force=True)

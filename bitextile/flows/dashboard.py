@@ -7,7 +7,7 @@ from itertools import count
 from typing import cast
 from uuid import UUID
 
-from prefect import artifacts, get_run_logger
+from prefect import artifacts, get_run_logger, runtime
 
 from bitextile.formats import markdown
 from bitextile.formats.charts import image_url
@@ -15,7 +15,7 @@ from bitextile.pipeline.annotation import summary as annotation
 from bitextile.pipeline.corpus.summary import headline
 from bitextile.pipeline.gates import GateError
 from bitextile.pipeline.publishing import Refreshed
-from bitextile.progress import LISTENER
+from bitextile.progress import LISTENER, note
 from bitextile.schemas.report import Section, shown
 from bitextile.storage.annotations import Log
 
@@ -23,15 +23,15 @@ from bitextile.storage.annotations import Log
 def show(sections: Sequence[Section]) -> None:
     for section in sections:
         key, table = re.sub("[^a-z0-9]+", "-", section.title.lower()), section.table
-        note = markdown.escaped(section.note)
+        lead = markdown.escaped(section.note)
         if section.quotes and table and table.rows:
             # Markdown would turn an address in the text into a link, however it is escaped.
             rows = [dict(zip(table.header, map(shown, row), strict=True)) for row in table.rows]
-            artifacts.create_table_artifact(rows, key, note)
+            artifacts.create_table_artifact(rows, key, lead)
             continue
         charts = " ".join(f"![{markdown.escaped(c.title)}]({image_url(c)})" for c in section.charts)
         rest = markdown.table(table.header, table.rows) if table and table.rows else ""
-        artifacts.create_markdown_artifact(f"{note}\n\n{charts}\n\n{rest}", key, section.title)
+        artifacts.create_markdown_artifact(f"{lead}\n\n{charts}\n\n{rest}", key, section.title)
 
 
 def refreshed(result: Refreshed, log: Log) -> Refreshed:
@@ -39,7 +39,7 @@ def refreshed(result: Refreshed, log: Log) -> Refreshed:
     said = f"Nothing changed, so {name} is still the newest version."
     if result.published:
         said = f"Published {name}. {headline(result.manifest)}"
-    get_run_logger().info(said)
+    (note if runtime.deployment.id else get_run_logger().info)(said)  # A command prints its own.
     show([Section("Outcome", said), *result.summary, *annotation.sections(log)])
     return result
 

@@ -7,6 +7,7 @@ import signal
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from ipaddress import ip_address
 from pathlib import Path
 
@@ -49,6 +50,8 @@ def serve(
         page = stack.enter_context(server.listening(*page_at))
         serving = Serving(server.address(listener), server.address(page), workspace.config.schedule)
         child = stack.enter_context(server.started(root, listener, password, dashboard=True))
+        # The dashboard has the whole log. The terminal gets our own lines, and what goes wrong.
+        os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "WARNING")
         from bitextile import annotate
         from bitextile.flows.connection import using
 
@@ -56,7 +59,7 @@ def serve(
         stack.enter_context(using(child.ready()))
         stack.enter_context(server.announced(root, child.server, serving.page))
         with suppress(InputError), exclusive(root):
-            crashes.mark_others(str(root))
+            crashes.mark_others(str(root), before=datetime.now(UTC))
         asyncio.run(_run(root, serving.schedule, child, lambda: ready(serving)))
 
 

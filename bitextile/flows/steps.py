@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any, TypeVar
 
@@ -68,10 +69,12 @@ class Run:
 @contextmanager
 def running(folder: str, stages: int, *, pairs: bool = True) -> Iterator[Run]:
     """Hold a workspace for a flow of so many stages, whose progress the dashboard shows."""
-    workspace = Workspace(folder)
+    workspace, arrived = Workspace(folder), datetime.now(UTC)
     with ExitStack() as stack:
-        stack.enter_context(exclusive(workspace.root))
-        crashes.mark_others(folder)
+        # Nobody is there to start a scheduled run again.
+        stack.enter_context(exclusive(workspace.root, wait=bool(runtime.deployment.id)))
+        if not runtime.flow_run.parent_flow_run_id:
+            crashes.mark_others(folder, before=arrived)
         workspace.check(pairs=pairs)
         advance = stack.enter_context(dashboard.progress(stages))
         stack.enter_context(dashboard.explaining_gates())

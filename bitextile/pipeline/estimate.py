@@ -7,7 +7,7 @@ from pathlib import Path
 from bitextile import formats
 from bitextile.pipeline.workspace import Workspace
 from bitextile.tasks.mine.plan import Direction
-from bitextile.text.languages import Language
+from bitextile.text.languages import UNDETERMINED, Language
 
 # From LaBSE on news text. Scripts that take more bytes also take more tokens.
 _BYTES_PER_TOKEN = 5
@@ -24,6 +24,8 @@ class Plan:
     lines: dict[Language, int]
     embedding_seconds: float
     search_seconds: float
+    mixed: bool
+    """Whether some of the lines are a guess, being from files of no declared language."""
 
 
 def plan(folder: str | Path = ".") -> Plan:
@@ -49,4 +51,5 @@ def plan(folder: str | Path = ".") -> Plan:
         {lang: lines[lang] for lang in workspace.languages if lang in workspace.texts},
         tokens * _OPERATIONS_PER_TOKEN / speed,
         comparisons * _OPERATIONS_PER_COMPARISON / speed,
+        UNDETERMINED in workspace.texts,
     )

@@ -39,7 +39,7 @@ def read_text(
         sort = partial(identified, identifier)
         mixed = _read(tools.cache, "mixed", bundle, as_text, sort, identifier.revision)
         own = (prepare(in_language(rows, lang, among)) for rows in mixed)
-        return tools.cache.step("sorted", 1, (mixed.key, lang, among), lambda: own)
+        return tools.cache.step("sorted", 2, (mixed.key, lang, among), lambda: own)
 
     return checked_sentences(tools, lang, sum(map(lines, bundles(inputs)), Shards()))
 

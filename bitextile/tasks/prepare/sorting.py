@@ -20,4 +20,5 @@ def in_language(lines: pl.DataFrame, lang: Language, among: Sequence[Language]) 
     # The identifier does not tell Traditional from Simplified, so zh stands for zh-Hant too.
     homes = {other.base: other.code for other in among} | {other.tag: other.code for other in among}
     own = lines.filter(pl.col("tag").replace_strict(homes, default="und") == lang.code)
-    return with_reasons(own.drop("tag"), {"language": pl.lit(True)} if lang == UNDETERMINED else {})
+    foreign = pl.col("text").str.contains(r"[\p{L}\p{N}]")  # The rest is `empty`.
+    return with_reasons(own.drop("tag"), {"language": foreign} if lang == UNDETERMINED else {})
