@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Compiling every module of every package would take longer than the rest of the install.
 INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt
+# pip would compile on one core. Some packages ship files that are not meant to compile.
+COMPILE := $(BIN)/python -m compileall -qq -j 0 .venv/lib bitextile || true
 
 .PHONY: demo test lint pytest
 
@@ -25,6 +26,7 @@ pytest: .venv/installed-test
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(INSTALL) --editable .
+	$(COMPILE)
 	touch $@
 
 .venv/installed-test: pyproject.toml constraints.txt
@@ -32,4 +34,5 @@ pytest: .venv/installed-test
 	$(INSTALL) --editable '.[test]'
 	@# The reference for LASER's network. Its own pins are for a torch that is long gone.
 	$(INSTALL) --no-deps laserembeddings==1.1.2
+	$(COMPILE)
 	touch .venv/installed $@

@@ -88,7 +88,8 @@ def test_every_prefix_has_sacrebleus_smoothed_score(hypothesis, reference):
 
 def test_a_token_is_credited_with_what_is_still_to_come_less_the_mean():
     rewards = np.array([[[0.1, 0.5, 0.9], [0.1, 0.1, 0.3]]])  # To come: .9 .8 .4, and .3 .2 .2.
-    assert advantages(rewards) == pytest.approx(np.array([[[0.3, 0.3, 0.1], [-0.3, -0.3, -0.1]]]))
+    found = advantages(rewards, np.array([[0.5, 0.3]]))
+    assert found == pytest.approx(np.array([[[0.4, 0.4, 0.2], [-0.4, -0.4, -0.2]]]))
 
 
 def test_a_model_learns_what_its_estimator_rewards(toy_model, tmp_path):

@@ -43,7 +43,7 @@ class TrainingOptions(Options):
     batch_tokens: int | None = Field(None, ge=1)
     """The target tokens in a batch. By default it follows from the size."""
     rate: float | None = Field(None, gt=0)
-    """A share of the usual learning rates: 0.1 for `qe-reward`, and 0.2 from a language model."""
+    """A share of the usual learning rates: 0.05 for `qe-reward`, and 0.2 from a language model."""
     label_smoothing: float = Field(0.1, ge=0, lt=1)
     """The share of each label's probability that is spread over all tokens."""
     epochs: int = Field(200, ge=1)

@@ -19,6 +19,8 @@ from bitextile.models.translate.pieces import END
 from bitextile.training.batches import Batch, Corpus
 from bitextile.training.objectives.cross_entropy import Objective
 
+Floats = NDArray[np.float64]
+
 _ORDER = 4
 _DEV_PAIRS = 300  # The estimator reads them all at every check.
 _BEST_RATING = 5  # Above any z-score.
@@ -41,17 +43,19 @@ def prefix_bleu(hypothesis: Sequence[int], reference: Sequence[int]) -> list[flo
     return found
 
 
-def advantages(rewards: NDArray[np.float64]) -> NDArray[np.float64]:
-    """From the reward of each sentence, beam and prefix: what is still to come, less the beams' mean.
+def advantages(prefixes: Floats, wholes: Floats) -> Floats:
+    """For each sentence, beam and token: the reward that is still to come, less the beams' mean.
 
-    A token's own reward is the difference between its prefix's and the one before.
+    A token's own reward is the difference between its prefix's and the one before. What only whole
+    translations earn is compared among all beams, or the ended ones would flatter the others' tails.
     """
-    coming = rewards[..., -1:] - np.pad(rewards[..., :-1], ((0, 0), (0, 0), (1, 0)))
+    coming = prefixes[..., -1:] - np.pad(prefixes[..., :-1], ((0, 0), (0, 0), (1, 0)))
+    coming += wholes[..., None]
     return np.asarray(coming - coming.mean(1, keepdims=True))
 
 
 class Reward(Objective):
-    PRESET: ClassVar[Mapping[str, Any]] = {"rate": 0.1, "batch_tokens": 500, "check_steps": 25}
+    PRESET: ClassVar[Mapping[str, Any]] = {"rate": 0.05, "batch_tokens": 500, "check_steps": 25}
 
     @cached_property
     def dev(self) -> Corpus:
@@ -60,7 +64,7 @@ class Reward(Objective):
     def loss(self, network: Network, batch: Batch) -> Tensor:
         count, share = self.options.samples, self.options.reward_share
         beams = self._beams(network, batch.src, count)
-        gains = advantages(self._rewards(batch, beams)).reshape(beams.shape)
+        gains = advantages(*self._rewards(batch, beams)).reshape(beams.shape)
         real, (states, bias) = beams != network.pad, network.encode(batch.src)
         source = states.repeat_interleave(count, 0), bias.repeat_interleave(count, 0)
         logits = network.logits(network.decode(beams, source)[real])
@@ -74,8 +78,8 @@ class Reward(Objective):
     def dev_loss(self, network: Network, device: torch.device) -> float:
         """What the best translations' reward falls short of 1 by."""
         batches = self.dev.batches(iter(self.dev.epoch(2_000, (0, 0))), device)
-        found = [self._rewards(b, self._beams(network, b.src, 1))[:, 0, -1] for b in batches]
-        return 1 - float(np.concatenate(found).mean())
+        found = (self._rewards(batch, self._beams(network, batch.src, 1)) for batch in batches)
+        return 1 - float(np.concatenate([bleu[..., -1] + rest for bleu, rest in found]).mean())
 
     @torch.no_grad()
     def _beams(self, network: Network, src: Tensor, count: int) -> Tensor:
@@ -95,21 +99,21 @@ class Reward(Objective):
         """How many times its source's length a translation may have."""
         return math.ceil(1.5 * self.dev.tgt.lengths.sum() / self.dev.src.lengths.sum())
 
-    def _rewards(self, batch: Batch, beams: Tensor) -> NDArray[np.float64]:
-        """The estimator judges only whole translations, so its part comes with the last token."""
+    def _rewards(self, batch: Batch, beams: Tensor) -> tuple[Floats, Floats]:
+        """BLEU's part for each prefix, and the estimator's for each whole translation."""
         pieces, count, alpha = self.pieces, len(beams) // len(batch.src), self.options.bleu_share
         src, tgt, own = (
             [[n for n in row if n != pieces.pad] for row in ids.tolist()] for ids in (*batch, beams)
         )
-        rewards = np.zeros(beams.shape)
-        estimated = self._estimated(np.repeat(pieces.decode(src), count), pieces.decode(own))
+        bleu = np.zeros(beams.shape)
         for row, ids in enumerate(own):
-            bleu = prefix_bleu(ids[:-1], tgt[row // count][:-1])
-            rewards[row, : len(bleu)] = alpha * np.array(bleu)
-            rewards[row, len(bleu) :] = alpha * sum(bleu[-1:]) + (1 - alpha) * estimated[row]
-        return rewards.reshape(-1, count, beams.shape[1])
+            found = prefix_bleu(ids[:-1], tgt[row // count][:-1]) or [0]
+            bleu[row] = np.pad(found, (0, beams.shape[1] - len(found)), "edge")
+        estimated = self._estimated(np.repeat(pieces.decode(src), count), pieces.decode(own))
+        shape = len(src), count
+        return alpha * bleu.reshape(*shape, -1), (1 - alpha) * estimated.reshape(shape)
 
-    def _estimated(self, src: Any, tgt: list[str]) -> NDArray[np.float64]:
+    def _estimated(self, src: Any, tgt: list[str]) -> Floats:
         """1 / (1 + HTER), where the HTER is what `qe` falls short of 1 by."""
         if not self.material.judge or self.options.bleu_share == 1:
             return np.zeros(len(tgt))
