@@ -142,3 +142,15 @@ def test_a_decimal_point_or_a_minus_tells_pairs_apart():
         [(f"温度是 {n} 度。", f"It is {n} degrees.") for n in numbers], orient="row"
     )
     assert len(bitextile.filter(pairs, ("zh", "en"), rules_only=True).kept) == 3
+
+
+def test_technical_prose_is_neither_code_nor_a_foreign_script():
+    assert (
+        reasons(
+            "把它加到 smtpd_milters 和 non_smtpd_milters 里面。",
+            "Add it to smtpd_milters and non_smtpd_milters.",
+        )
+        == []
+    )
+    path = "/etc/apache2/sites-available/www.example.org.conf"
+    assert reasons(f"{path} 文件", f"The {path} file") == []

@@ -111,3 +111,11 @@ def test_keys_are_those_that_versions_have_stored():
     from xxhash import xxh3_64_intdigest
 
     assert key_of("Ｈello, 語言 ༢!") == xxh3_64_intdigest("hello语言2".encode())
+
+
+@pytest.mark.parametrize(
+    ("code", "heading"),
+    [("en", "Figure 2.1. The Network"), ("en", "5.2.1. Conflicts"), ("ko", "9장. 유닉스 서비스")],
+)
+def test_a_heading_keeps_its_number(code, heading):
+    assert pl.select(sentences(pl.lit(heading), language(code))).item().to_list() == [heading]

@@ -30,10 +30,11 @@ class _Weights:
 
     def affine(self, *names: str) -> tuple[Tensor, Tensor]:
         """The weights and biases of the named layers, stacked as one layer's."""
-        return (
-            torch.cat([self.tensors[f"{name}.weight"] for name in names]),
-            torch.cat([self.tensors[f"{name}.bias"] for name in names]),
+        weights, biases = (
+            [self.tensors[f"{n}.{part}"] for n in names] for part in ("weight", "bias")
         )
+        # A copy of every layer would add a second to each command.
+        return torch.cat(weights) if names[1:] else weights[0], torch.cat(biases)
 
 
 class _Norm:

@@ -7,7 +7,7 @@ import polars as pl
 
 from bitextile.pipeline.scoring import Scorer
 from bitextile.pipeline.tools import Tools
-from bitextile.progress import progress
+from bitextile.progress import note, progress
 from bitextile.schemas.frames import overlapped
 from bitextile.schemas.tables import KEPT, flagged
 from bitextile.storage.cache import Shards
@@ -15,6 +15,8 @@ from bitextile.tasks.prepare.duplicates import PAIR_COLUMNS, duplicate_pairs
 from bitextile.tasks.score.decide import decide, over_budget
 from bitextile.text.languages import LanguagePair, pair_name
 from bitextile.text.words import word_counts
+
+_FEW = 50
 
 
 def with_rules(
@@ -47,6 +49,12 @@ def scored(
 def selected(tools: Tools, pairs: Shards, langs: LanguagePair) -> Iterator[pl.DataFrame]:
     """Pairs with the reasons that depend on all the others: repeats, and the budget of words."""
     ranks = pairs.columns(*PAIR_COLUMNS)
+    doubted = pairs.count(pl.col("reasons").list.contains("low_quality"))
+    if doubted > max(len(ranks) / 3, _FEW):
+        note(
+            f"{doubted:,} of {len(ranks):,} {pair_name(langs)} pairs have a low quality. Read some. If "
+            "they are right, as verse often is, use `bitextile calibrate` or mark the source `trusted`."
+        )
     off = tools.settings.rules.of(langs).off
     flags = duplicate_pairs(ranks)
     flags = flags.select(flags[name] & (name not in off) for name in flags.columns)

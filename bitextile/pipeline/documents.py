@@ -29,6 +29,9 @@ def aligned(both: Both, documents: pl.DataFrame) -> pl.DataFrame:
     with progress("Aligning documents", len(documents)) as advance:
         for batch in documents.select(SPANS).iter_slices(1_000):
             sides = [_sentences(side, batch[:, 2 * n : 2 * n + 2]) for n, side in enumerate(both)]
+            # Sentences that the rules rejected have no vectors yet, and are aligned all the same.
+            texts = pl.concat(own["text"] for side in sides for own in side)
+            both.tools.scorer.vectors.ensure(texts.str.head(links.LONGEST))
             for src, tgt in zip(*sides, strict=True):
                 groups = (
                     align(document(both.src, src), document(both.tgt, tgt))

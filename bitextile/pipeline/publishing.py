@@ -34,9 +34,13 @@ class Refreshed:
     summary: Sequence[Section] = ()
 
     def samples(self, count: int) -> pl.DataFrame:
-        """A training pair from each of the first few language pairs."""
+        """A training pair of middling length from each of the first few language pairs."""
         parts = Version(self.folder, self.manifest).parts("data/*/train-00000.*")[:count]
-        return pl.concat([PAIRS.to_frame(), *(part.scan().head(1).collect() for part in parts)])
+        some = (
+            part.scan().head(200).collect().sort(pl.col("src").str.len_chars(), "id")
+            for part in parts
+        )
+        return pl.concat([PAIRS.to_frame(), *(rows[len(rows) // 2] for rows in some)])
 
 
 class _UnchangedError(Exception):

@@ -39,7 +39,7 @@ def read_text(
         sort = partial(identified, identifier)
         mixed = _read(tools.cache, "mixed", bundle, as_text, sort, identifier.revision)
         own = (prepare(in_language(rows, lang, among)) for rows in mixed)
-        return tools.cache.step("sorted", 2, (mixed.key, lang, among), lambda: own)
+        return tools.cache.step("sorted", 3, (mixed.key, lang, among), lambda: own)
 
     return checked_sentences(tools, lang, sum(map(lines, bundles(inputs)), Shards()))
 
@@ -120,7 +120,7 @@ def _read(
                 raise InputError(f"{found.paths[0]} changed while it was being read. Run again.")
 
     inputs = [found.key for found in bundle], depends_on
-    return cache.step(step, 2, inputs, lambda: map(prepare, rebatched(labelled())))
+    return cache.step(step, 3, inputs, lambda: map(prepare, rebatched(labelled())))
 
 
 def _labelled(rows: pl.DataFrame, found: Input, names: Sequence[str]) -> pl.DataFrame:

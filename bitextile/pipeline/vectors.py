@@ -94,11 +94,15 @@ class Vectors:
             self.store.add(pl.DataFrame({"hash": rows["hash"], "vector": levels(units)}))
         return dict(zip(rows["hash"], tokens, strict=False))
 
-    def unit(self, texts: pl.Series) -> NDArray[np.float32]:
-        """Unit vectors for one or more texts, which are encoded if they are new."""
+    def ensure(self, texts: pl.Series) -> pl.Series:
+        """Encode those of some texts that are new, and give the hashes of all."""
         rows = _with_hashes(texts)
         self.fill([rows], rows, "Embedding")
-        return unit(self.get(rows["hash"]))
+        return rows["hash"]
+
+    def unit(self, texts: pl.Series) -> NDArray[np.float32]:
+        """Unit vectors for one or more texts."""
+        return unit(self.get(self.ensure(texts)))
 
     def get(self, hashes: pl.Series) -> NDArray[np.int8]:
         return self.store.matrix(hashes, "vector")

@@ -7,6 +7,9 @@ import polars as pl
 
 from bitextile.text.languages import Language
 
+# As in "3.", "Figure 2.1." and "9장."
+_NUMBERED = r"(?m:^)(?:\p{L}{1,12} )?(?:\d{1,2}|[A-Z])(?:\.\d{1,2})*[장절]?"
+
 
 def sentences(text: pl.Expr, lang: Language) -> pl.Expr:
     """The list of each text's sentences, with their marks and spaces: joined, they are the text."""
@@ -18,7 +21,7 @@ def sentences(text: pl.Expr, lang: Language) -> pl.Expr:
 
 @cache
 def _abbreviation(base: str) -> str:
-    """A boundary after an initial, an ordinal or one of Moses' non-breaking prefixes."""
+    """A boundary after an initial, a heading's number or one of Moses' non-breaking prefixes."""
     from sacremoses.corpus import NonbreakingPrefixes
 
     prefixes = NonbreakingPrefixes()
@@ -26,4 +29,4 @@ def _abbreviation(base: str) -> str:
     known = {"en", base} & set(prefixes.available_langs.values())
     words = {word for code in known for word in prefixes.words(code) if "#" not in word}
     listed = "|".join(re.escape(word).replace("\\ ", " ") for word in sorted(words))
-    return rf"((?m:^)\d{{1,2}}|\b(?:[\p{{Lu}}]|{listed})|[ .][\p{{Ll}}\p{{Arabic}}])\. \n"
+    return rf"({_NUMBERED}|\b(?:[\p{{Lu}}]|{listed})|[ .][\p{{Ll}}\p{{Arabic}}])\. \n"

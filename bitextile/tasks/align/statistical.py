@@ -4,6 +4,7 @@ Both directions are trained to agree (Liang et al. 2006), which matters most whe
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -25,6 +26,7 @@ _STEM = 5  # Words are told apart by this many letters, so that their forms shar
 _TENSION, _NULL = 4.0, 0.08
 _ITERATIONS, _APART = 8, 2
 _SMOOTHING, _LINKED = 3, 0.5
+_MIXER, _SLOTS = np.uint64(0x9E3779B97F4A7C15), 1 << 20
 
 
 def divided(pairs: pl.DataFrame, langs: LanguagePair) -> tuple[pl.Series, pl.Series]:
@@ -36,6 +38,19 @@ def divided(pairs: pl.DataFrame, langs: LanguagePair) -> tuple[pl.Series, pl.Ser
         return words(texts.str.to_lowercase(), lang).list.filter(pl.element().str.contains(r"\w"))
 
     return own(pairs["src"], langs[0]), own(pairs["tgt"], langs[1])
+
+
+def _nearness(place: Floats, words: Counts) -> Floats:
+    """The sum of the diagonal's weights from a place to so many words: two geometric series."""
+    step, before = _TENSION / words, np.floor(place * words + 0.5)
+    gap = _TENSION * place - step * (before - 0.5)
+    left = np.exp(-gap) * np.expm1(-step * before)
+    return (left + np.exp(gap - step) * np.expm1(-step * (words - before))) / np.expm1(-step)
+
+
+def _slots(keys: NDArray[np.uint64]) -> NDArray[np.int32]:
+    """Their low bits. Those of a cell's key are its words' added up, less any carry."""
+    return (keys % _SLOTS).astype(np.int32)
 
 
 @dataclass(frozen=True)
@@ -52,24 +67,38 @@ class _Cells:
     """In `words`."""
 
     @classmethod
-    def of(cls, src: pl.Series, tgt: pl.Series) -> Self:
+    def of(cls, src: pl.Series, tgt: pl.Series, sieve: NDArray[np.bool_] | None = None) -> Self:
+        """With a `sieve`, only the cells whose keys may be among those that it was made from."""
         m, n = (side.list.len().to_numpy().astype(np.int64) for side in (src, tgt))
-        stems = (
-            side.explode().drop_nulls().str.to_lowercase().str.head(_STEM) for side in (src, tgt)
+        a, b = (
+            side.explode().drop_nulls().str.to_lowercase().str.head(_STEM).hash().to_numpy()
+            for side in (src, tgt)
         )
-        rows, cells = numbered(m * n * (np.maximum(m, n) <= LONGEST))
-        i, j = np.divmod(cells, n[rows])
-        at = (m.cumsum() - m)[rows] + i, (n.cumsum() - n)[rows] + j
-        return cls(tuple(own.hash().to_numpy() for own in stems), (m, n), rows, (i, j), at)
+        a, starts, owners = a * _MIXER, (m.cumsum() - m, n.cumsum() - n), numbered(m)[0]
+        widths = (n * (np.maximum(m, n) <= LONGEST))[owners]
+        here = np.repeat(np.arange(len(a), dtype=np.int32), widths)
+        there = np.repeat((starts[1][owners] - widths.cumsum() + widths).astype(np.int32), widths)
+        there += np.arange(len(there), dtype=np.int32)
+        if sieve is not None:
+            slots = np.repeat(_slots(a), widths) + _slots(b).take(there)
+            passed = np.flatnonzero(sieve.take(slots))
+            here, there = here[passed], there[passed]
+        at, rows = (here.astype(np.int64), there.astype(np.int64)), owners[here]
+        return cls((a, b), (m, n), rows, (at[0] - starts[0][rows], at[1] - starts[1][rows]), at)
 
     def keys(self) -> NDArray[np.uint64]:
-        return self.words[0][self.at[0]] * np.uint64(0x9E3779B97F4A7C15) + self.words[1][self.at[1]]
+        return self.words[0][self.at[0]] + self.words[1][self.at[1]]
 
     def priors(self) -> list[Floats]:
         """For each side, how likely its word is to come from each of the other's, by place alone."""
-        a, b = ((self.places[side] + 0.5) / self.lengths[side][self.rows] for side in (0, 1))
-        near = np.exp(-_TENSION * np.abs(a - b))
-        return [(1 - _NULL) * near / np.bincount(at, near)[at] for at in self.at]
+        places, totals = [], []
+        for own, other, at in zip(self.lengths, self.lengths[::-1], self.at, strict=True):
+            rows, number = numbered(own)
+            place = (number + 0.5) / own[rows]
+            places.append(place[at])
+            totals.append(_nearness(place, other[rows].clip(1))[at])
+        near = (1 - _NULL) * np.exp(-_TENSION * np.abs(places[0] - places[1]))
+        return [near / total for total in totals]
 
     def posteriors(
         self, priors: list[Floats], given: list[Floats], nulls: list[Floats]
@@ -100,7 +129,7 @@ class Aligner:
         shares = [kind[2] / max(len(kind[1]), 1) for kind in kinds]
         nulls = [share[kind[1]] for share, kind in zip(shares, kinds, strict=True)]
         # Names and numbers are often written the same.
-        same = cells.words[0][cells.at[0][first]] == cells.words[1][cells.at[1][first]]
+        same = cells.words[0][cells.at[0][first]] == cells.words[1][cells.at[1][first]] * _MIXER
         priors, tables = cells.priors(), [np.where(same, 1, 0.01)] * 2
         for iteration in range(_ITERATIONS):
             found = cells.posteriors(priors, [table[pair] for table in tables], nulls)
@@ -118,9 +147,16 @@ class Aligner:
         ]
         return cls(pairs.filter(pl.max_horizontal("src", "tgt") > 1e-7), known)
 
+    @cached_property
+    def _sieve(self) -> NDArray[np.bool_]:
+        """Nine cells in ten are of two words that the model never links."""
+        sieve = np.zeros(_SLOTS, bool)
+        sieve[_slots(self.pairs["key"].to_numpy())] = True
+        return np.tile(sieve, 2)
+
     def links(self, src: pl.Series, tgt: pl.Series) -> pl.DataFrame:
         """Each link's `row`, its words' places `i` and `j`, and the `count` of its like in the fit."""
-        cells = _Cells.of(src, tgt)
+        cells = _Cells.of(src, tgt, self._sieve)
         known = (
             pl.DataFrame({"key": cells.keys()})
             .join(self.pairs, on="key", how="left", maintain_order="left")

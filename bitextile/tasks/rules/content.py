@@ -55,8 +55,8 @@ def code(text: pl.Expr, lang: Language, options: Thresholds) -> pl.Expr:
     """It is dense with the symbols of a programming language."""
 
     def dense(texts: pl.Series) -> pl.Series:
-        # Addresses, prices and the placeholders of software strings are not code.
-        texts = texts.str.replace_all(rf"{_URL}|\$ ?\d|\d ?\$|\$?\{{\w*\}}|%\d\$|_{{3,}}", "")
+        # Addresses, prices, the placeholders of software strings and snake_case are not code.
+        texts = texts.str.replace_all(rf"{_URL}|\$ ?\d|\d ?\$|\$?\{{\w*\}}|%\d\$|_{{3,}}|\B_\B", "")
         marks = texts.str.count_matches(rf"{_CODE_MARK}|;$")
         return (marks >= 3) & (2 * marks / texts.str.len_chars() > options.max_code_share)
 
