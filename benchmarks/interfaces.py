@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -164,8 +165,8 @@ def main():
     folder = options.folder / options.size
     shutil.rmtree(folder, ignore_errors=True)
     captions = {code: multi30k(options.data, "train", code) for code in ("fr", "cs")}
-    inputs = Inputs(folder, captions)
-    inputs.write(options.size)
+    with ProcessPoolExecutor(1) as apart:  # A command's peak memory starts from this process's.
+        apart.submit(Inputs(folder, captions).write, options.size).result()
     encoder = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     with (folder / "log").open("w") as log:
         for line in (*ON_FILES, *IN_WORKSPACES):

@@ -86,15 +86,17 @@ def align(
     config: Config = None,
 ) -> None:
     """Print each pair's word links, as i-j from 0."""
+    import polars as pl
+
     from bitextile.pipeline.files import aligning
 
-    def line(src: list[str], tgt: list[str], links: list[list[int]]) -> str:
-        linked = " ".join(f"{i}-{j}" for i, j in links)
-        return f"{' '.join(src)}\t{' '.join(tgt)}\t{linked}" if words else linked
-
+    link = pl.format("{}-{}", pl.element().arr.first(), pl.element().arr.last())
+    printed = [*["src_words", "tgt_words"] * words, "links"]
     with job_with(config, encoder=encoder, encoding=encoding, columns=columns) as job:
         frames = aligning.align(job, pair_files(pairs), langs, tokenized, method, layer, model)
-        lines((line(*row) for row in frame.rows()) for frame in frames)
+        spelled = (rows.with_columns(pl.col("links").list.eval(link)) for rows in frames)
+        line = pl.concat_str(pl.col(printed).list.join(" "), separator="\t")
+        lines(rows.select(line).to_series() for rows in spelled)
 
 
 def calibrate(

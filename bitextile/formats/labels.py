@@ -58,6 +58,7 @@ def spelled_as(labels: Sequence[str], code: str) -> list[int]:
     return [index for index, label in enumerate(labels) if _folded(label) == _folded(code)]
 
 
+@lru_cache(maxsize=4096)
 def _folded(name: str) -> str:
     """Chinese names end in 语 for speech and 文 for writing, and headings use either."""
     return re.sub(r"[-_\s()（）་།\ufeff]+", " ", name.casefold()).strip().replace("文", "语")

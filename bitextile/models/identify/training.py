@@ -12,7 +12,7 @@ from bitextile.models.identify.classifier import LABEL, as_lines
 from bitextile.models.identify.tables import answer_for
 from bitextile.text.hashing import hashed
 
-_LEAST_LINES = 10
+_LEAST_LINES, _MOST_LINES = 10, 30_000
 _HELD_BACK = 10  # One line in so many.
 _UPDATES = 30_000  # Fewer leave it undecided, and more make it sure of its mistakes.
 # Single characters count, because in Chinese they are words and no spaces mark any others.
@@ -23,7 +23,7 @@ def train_specialist(texts: Mapping[str, Iterable[str]], output: Path) -> float:
     """Write a classifier of these languages, and return its accuracy on lines that it has not seen.
 
     The accuracy is the mean over languages, of a model trained without a tenth of each. The model
-    that is written has learned from every line.
+    that is written has learned from that tenth too. Of more than 30,000 lines, a sample is taken.
     """
     lines = _labelled(texts)
     held = pl.int_range(pl.len()).over("label") % _HELD_BACK == 0
@@ -62,7 +62,8 @@ def _labelled(texts: Mapping[str, Iterable[str]]) -> pl.DataFrame:
             )
     rows = [(LABEL + tag, text) for tag, distinct in by_tag.items() for text in distinct]
     frame = pl.DataFrame(rows, schema=["label", "text"], orient="row")
-    return frame.sort(hashed(pl.col("text")), "label")
+    shuffled = frame.sort(hashed(pl.col("text")), "label")
+    return shuffled.filter(pl.int_range(pl.len()).over("label") < _MOST_LINES)
 
 
 def _train(lines: pl.DataFrame, folder: Path) -> Any:

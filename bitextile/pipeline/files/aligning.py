@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+import numpy as np
 import polars as pl
 
 from bitextile.errors import InputError
@@ -13,11 +14,12 @@ from bitextile.storage.cache import Shards
 from bitextile.tasks.align.links import LONGEST, word_links
 from bitextile.tasks.align.methods import METHODS
 from bitextile.tasks.align.statistical import Aligner
+from bitextile.tasks.noise.words import listed
 from bitextile.text.cleaning import clean
 from bitextile.text.languages import Language, LanguagePair
 from bitextile.text.words import words
 
-Links = list[list[tuple[int, int]]]
+Links = list[list[tuple[int, int]]] | pl.Series
 Linker = Callable[[pl.DataFrame, Advance], Links]
 
 _BY_TRANSLATOR = ("attention", "masking")
@@ -56,7 +58,7 @@ def align(
         linker = _by_encoder(job, langs, method, layer) if method in METHODS else _by_counts(read)
     with progress("Aligning", 2 * read.count()) as advance:
         for rows in rebatched(read, _CHUNK):
-            links = pl.Series(linker(rows, advance), dtype=_LINKS)
+            links = pl.Series(linker(rows, advance), dtype=_LINKS).cast(_LINKS)
             yield rows.select("src_words", "tgt_words", links=links)
 
 
@@ -85,11 +87,10 @@ def _by_counts(read: Shards) -> Linker:
     aligner = Aligner.fit(*sample.get_columns())
 
     def link(rows: pl.DataFrame, advance: Advance) -> Links:
-        links: Links = [[] for _ in range(len(rows))]
-        for row, i, j, _count in aligner.links(rows["src_words"], rows["tgt_words"]).iter_rows():
-            links[row].append((i, j))
+        links = aligner.links(rows["src_words"], rows["tgt_words"])
         advance(2 * len(rows))
-        return links
+        places = links.select(pl.concat_arr("i", "j")).to_series()
+        return listed(places, np.bincount(links["row"].to_numpy(), minlength=len(rows)))
 
     return link
 

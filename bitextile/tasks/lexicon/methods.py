@@ -19,10 +19,12 @@ _BLOCK = 1_000
 
 def from_links(src: pl.Series, tgt: pl.Series, links: pl.DataFrame) -> pl.DataFrame:
     """The share of a word's occurrences that are linked to each other word, given `row`, `i`, `j`."""
-    words = {
-        name: side.gather(links["row"]).list.get(links[at])
-        for name, side, at in (("src", src, "i"), ("tgt", tgt, "j"))
-    }
+
+    def linked(side: pl.Series, places: pl.Series) -> pl.Series:
+        starts = side.list.len().cum_sum() - side.list.len()
+        return side.explode().drop_nulls().gather(starts.gather(links["row"]) + places)
+
+    words = {"src": linked(src, links["i"]), "tgt": linked(tgt, links["j"])}
     counts = (
         pl.DataFrame(words)
         .group_by("src", "tgt")
