@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _MODELS = ("encoder", "estimator", "model")
 
 Folder = Annotated[Path, Option("-C", metavar="DIR", help="The workspace.")]
+Seed = Annotated[int, Option(metavar="N", help="Of all that is left to chance.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Lang = Annotated[str, Option(metavar="L", help="The language, as a code such as zh or bo.")]
 Langs = Annotated[

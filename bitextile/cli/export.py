@@ -14,7 +14,9 @@ _WHICH = "Which pairs (repeat an option for several values)"
 _TEXT, _VIEWS = "Text and vocabularies", "Mixtures and training views"
 
 Several = list[str] | None
-Least = Annotated[float | None, Option(metavar="X", rich_help_panel=_WHICH)]
+Least = Annotated[
+    float | None, Option(metavar="X", help="The least score.", rich_help_panel=_WHICH)
+]
 
 
 def export(
@@ -51,7 +53,9 @@ def export(
     source: Annotated[
         Several, Option(metavar="GLOB", help="A side's file.", rich_help_panel=_WHICH)
     ] = None,
-    domain: Annotated[Several, Option(metavar="D", rich_help_panel=_WHICH)] = None,
+    domain: Annotated[
+        Several, Option(metavar="D", help="As its source declares.", rich_help_panel=_WHICH)
+    ] = None,
     licence: Annotated[
         Several, Option(metavar="ID", help="Each that is allowed.", rich_help_panel=_WHICH)
     ] = None,
@@ -81,7 +85,9 @@ def export(
             metavar="KIND", help="bpe, unigram, char, byte-bpe or wordpiece.", rich_help_panel=_TEXT
         ),
     ] = None,
-    vocabulary_size: Annotated[int | None, Option(metavar="N", rich_help_panel=_TEXT)] = None,
+    vocabulary_size: Annotated[
+        int | None, Option(metavar="N", help="Its pieces in all.", rich_help_panel=_TEXT)
+    ] = None,
     separate_vocabularies: Annotated[
         bool,
         Option("--separate-vocabularies", help="One for each language.", rich_help_panel=_TEXT),
@@ -115,7 +121,9 @@ def export(
             rich_help_panel=_VIEWS,
         ),
     ] = False,
-    seed: Annotated[int, Option(rich_help_panel=_VIEWS)] = 0,
+    seed: Annotated[
+        int, Option(metavar="N", help="Of the noise and the mixture.", rich_help_panel=_VIEWS)
+    ] = 0,
     epoch: Annotated[int, Option(help="Each has its own noise.", rich_help_panel=_VIEWS)] = 0,
     epochs: Annotated[
         int, Option(help="Over which reconstruct grows harder.", rich_help_panel=_VIEWS)

@@ -16,6 +16,7 @@ from bitextile.cli.arguments import (
     Langs,
     Output,
     PairFiles,
+    Seed,
     given,
     job_with,
     pair_files,
@@ -152,13 +153,19 @@ def train_qe(
     encoder: Annotated[
         str | None, Option(metavar="MODEL", help="A hub name or a folder, in place of XLM-R.")
     ] = None,
-    epochs: int | None = None,
-    batch_size: int | None = None,
-    learning_rate: float | None = None,
+    epochs: Annotated[
+        int | None, Option(metavar="N", help="By default 3, or 6 for expert.")
+    ] = None,
+    batch_size: Annotated[
+        int | None, Option(metavar="N", help="By default 16, or 32 for expert.")
+    ] = None,
+    learning_rate: Annotated[
+        float | None, Option(metavar="X", help="By default 2e-5, or 2e-3 for expert.")
+    ] = None,
     freeze: Annotated[
         int | None, Option(metavar="N", help="Leave the lowest N layers as they are.")
     ] = None,
-    seed: int = 0,
+    seed: Seed = 0,
     mix: Annotated[
         tuple[Path, str, str] | None,
         Option(metavar="FILE L1 L2", help="Remedy: also train on a less biased language pair."),

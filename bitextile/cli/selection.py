@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import bitextile
-from bitextile.cli.arguments import Config, Encoding, Folder, Lang, job_with
+from bitextile.cli.arguments import Config, Encoding, Folder, Lang, Seed, job_with
 from bitextile.cli.batches import tell_assigned
 from bitextile.cli.printing import counted
 from bitextile.progress import note
@@ -47,7 +47,7 @@ def pick(
     ] = None,
     sample: Sample = None,
     threshold: Threshold = None,
-    seed: int = 0,
+    seed: Seed = 0,
     encoding: Encoding = None,
     config: Config = None,
 ) -> None:

@@ -15,6 +15,7 @@ from bitextile.cli.arguments import (
     Lang,
     Langs,
     PairFiles,
+    Seed,
     TextFile,
     given,
     job_with,
@@ -71,7 +72,7 @@ def train(
     ] = 200,
     steps: Annotated[int | None, Option(metavar="N", help="The most batches.")] = None,
     average: Annotated[int, Option(metavar="N", help="Checkpoints to average.")] = 5,
-    seed: int = 0,
+    seed: Seed = 0,
     columns: Columns = None,
     encoding: Encoding = None,
 ) -> None:
@@ -124,11 +125,11 @@ def translate(
     command: Annotated[
         bool, Option("--command", help="MODEL is a command that reads and writes lines.")
     ] = False,
-    beam: int = 4,
+    beam: Annotated[int, Option(metavar="N", help="The width of the search.")] = 4,
     iterations: Annotated[int, Option(metavar="N", help="For a Mask-Predict model.")] = 4,
     lengths: Annotated[int, Option(metavar="N", help="The lengths that it tries.")] = 3,
     sample: Annotated[bool, Option("--sample", help="Draw from the ten likeliest tokens.")] = False,
-    seed: int = 0,
+    seed: Seed = 0,
     n_best: Annotated[
         int | None, Option(metavar="N", help="Print N for each line, with scores, as JSON Lines.")
     ] = None,

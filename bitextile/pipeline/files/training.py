@@ -15,7 +15,7 @@ from bitextile.pipeline.translation import training
 from bitextile.pipeline.translation.recipe import Recipe
 from bitextile.progress import note
 from bitextile.schemas.tables import PASSED
-from bitextile.text.keys import key
+from bitextile.tasks.split.members import holding
 from bitextile.text.languages import UNDETERMINED, Language, LanguagePair
 from bitextile.training.material import Material
 from bitextile.training.presets import TrainingOptions
@@ -82,15 +82,15 @@ def train(
     if len(set(ways)) < len(ways):
         raise InputError("A direction is named twice. Put its pairs in one file.")
     held = usable(job, dev, langs, "dev")
-    tested = pl.concat([held["src_key"], held["tgt_key"]]).implode()
+    tested = pl.concat([held["src_key"], held["tgt_key"]])
     rows = {langs: _apart(usable(job, pairs, langs, "training"), held)}
     for way, own in zip(ways[1:], request.mix.values(), strict=True):
-        free = pl.all_horizontal(~pl.col("src_key", "tgt_key").is_in(tested))
+        free = pl.all_horizontal(~pl.col("src_key", "tgt_key").is_in(tested.implode()))
         rows[way] = usable(job, own, way, "training").filter(free)
     texts = {}
     for code, text in request.text.items():
-        lines = _lines(job, text, lang := spelled(job.language(code))).to_frame("text")
-        texts[lang] = lines.filter(~key(pl.col("text")).is_in(tested))["text"]
+        lines = _lines(job, text, lang := spelled(job.language(code)))
+        texts[lang] = lines.filter(~holding(lines, lang, tested))
     expected = max(map(len, texts.values()), default=0)
     if request.word_vectors:
         texts[UNDETERMINED] = pl.concat(_lines(job, t, UNDETERMINED) for t in request.word_vectors)
