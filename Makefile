@@ -21,7 +21,7 @@ lint: .venv/installed-test
 
 # One thread for each worker, since OpenMP collapses when its threads must share a core.
 pytest: .venv/installed-test
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -53,7 +53,7 @@ for a, b in itertools.combinations(codes, 2):
 def main():
     parser = arguments(__doc__)
     parser.add_argument("opusfilter", help="its command")
-    parser.add_argument("--lines", type=int, default=400)
+    parser.add_argument("--lines", type=int, default=300)
     options = parser.parse_args()
     draw, chosen = random.Random(options.seed), halves(options.data, options.seed)[0]
     texts = {code: cleaned_ntrex(options.data, code) for code in CODES}

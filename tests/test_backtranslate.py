@@ -69,7 +69,11 @@ def test_the_loop_learns_and_resumes_where_it_stopped(looped):
         "round-1 de-en",
     ]
     best = loop.rounds[loop.best("en-de")]["en-de"]
-    assert best.chrf > loop.rounds[0]["en-de"].chrf
+    before, after = (
+        min(json.loads((folder / own.model / "training.json").read_text())["dev_losses"])
+        for own in (loop.rounds[0]["en-de"], best)
+    )
+    assert after < before / 2  # On so small a language, chrF can be perfect from the start.
     found = bitextile.translate(folder / best.model, TEST["src"])["text"]
     assert bitextile.evaluate(found, TEST["tgt"], "de")["BLEU"].score > 70
 

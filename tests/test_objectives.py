@@ -113,8 +113,9 @@ def test_the_reward_works_with_the_default_estimator(toy_model, tmp_path):
     recipe = {"objective": "qe-reward", "init": toy_model, "steps": 2, "batch_tokens": 30}
     trained = bitextile.train(TRAIN[:20], LANGS, dev=DEV[:4], output=tmp_path / "m", **recipe)
     assert 0 < trained.dev_losses[0] < 0.4  # BLEU alone would leave 0.5.
-    with pytest.raises(InputError, match="does not know en-dz"):
-        bitextile.train(TRAIN, ("en", "dz"), dev=DEV, output=tmp_path / "n", **recipe)
+    unknown = {"language": {"de": {"known": False}}}
+    with pytest.raises(InputError, match="does not know en-de"):
+        bitextile.train(TRAIN, LANGS, dev=DEV, output=tmp_path / "n", **unknown, **recipe)
 
 
 @pytest.mark.parametrize("objective", ["mbart", "deltalm", "reconstruct", "mrasp", "cemat"])
