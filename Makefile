@@ -1,8 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt
-# pip would compile on one core. Some packages ship files that are not meant to compile.
-COMPILE := $(BIN)/python -m compileall -qq -j 0 .venv/lib bitextile || true
 
 .PHONY: demo test lint pytest
 
@@ -20,13 +18,15 @@ lint: .venv/installed-test
 	$(BIN)/lint-imports --no-logo
 
 # One thread for each worker, since OpenMP collapses when its threads must share a core.
+# The tests compile what they import, which is far less than what is installed.
 pytest: .venv/installed-test
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(INSTALL) --editable .
-	$(COMPILE)
+	@# pip would compile on one core. Some packages ship files that are not meant to compile.
+	$(BIN)/python -m compileall -qq -j 0 .venv/lib bitextile || true
 	touch $@
 
 .venv/installed-test: pyproject.toml constraints.txt
@@ -34,5 +34,4 @@ pytest: .venv/installed-test
 	$(INSTALL) --editable '.[test]'
 	@# The reference for LASER's network. Its own pins are for a torch that is long gone.
 	$(INSTALL) --no-deps laserembeddings==1.1.2
-	$(COMPILE)
 	touch .venv/installed $@

@@ -1,3 +1,4 @@
+import gc
 import shutil
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import settings
 
 import bitextile
 
+gc.set_threshold(50_000)  # With Prefect and torch loaded, each full collection is slow.
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
