@@ -25,6 +25,9 @@ PAIRS = pl.Schema(
         **_PROVENANCE,
         **dict.fromkeys(SCORES, pl.Float32()),
         **_REASONS,
+        "document": pl.String(),
+        "position": pl.UInt32(),
+        "repairs": pl.List(pl.String),
     }
 )
 # Until it is published, a pair also carries mining's belief in it, what its source declares, and
@@ -35,6 +38,7 @@ DRAFT_PAIRS = pl.Schema(
         "probability": pl.Float32(),
         "trusted": pl.Boolean(),
         "declared": pl.String(),
+        "other_script": pl.Boolean(),
         "repeat_key": pl.UInt64(),
         "src_key": pl.UInt64(),
         "tgt_key": pl.UInt64(),
