@@ -39,14 +39,14 @@ def clean(texts: pl.Series, lang: Language) -> pl.Series:
         return texts.str.replace_all(f"{_SPACES}+", " ").str.strip_chars()
 
     suspect = rf"{meaningless}|[{legacy}]|[{_SPACES}--\x20]|  |^\s|\s$"
-    texts = _only(texts.fill_null("").str.strip_chars_end("\r"), suspect, mended)
-    return _only(texts, f"[^{_ALWAYS_NFC}]", lambda texts: texts.str.normalize("NFC"))
+    texts = only(texts.fill_null("").str.strip_chars_end("\r"), suspect, mended)
+    return only(texts, f"[^{_ALWAYS_NFC}]", lambda texts: texts.str.normalize("NFC"))
 
 
-def _only(texts: pl.Series, pattern: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
+def only(texts: pl.Series, pattern: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """Change the texts that match. Most are clean, and a search costs far less than a rewrite."""
     rows = texts.str.contains(pattern).arg_true()
-    return texts.scatter(rows, change(texts.gather(rows))) if len(rows) else texts
+    return texts.clone().scatter(rows, change(texts.gather(rows))) if len(rows) else texts
 
 
 @cache

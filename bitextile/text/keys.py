@@ -1,28 +1,62 @@
-"""Keys that match a sentence however it is cased, punctuated or, in Chinese, written.
+"""Keys that match a sentence however it is cased, punctuated, typed or, in Chinese, written.
 
-Versions store these keys to carry splits forward, so a change here changes the corpus format.
+They find leaks, so they are generous: two texts with one key may differ in meaning. Versions store
+these keys to carry splits forward, so a change here changes the corpus format.
 """
 
+import re
+import unicodedata
 from functools import cache
 
-import opencc
 import polars as pl
 
+from bitextile.text import cyrillic, han, tibetan
+from bitextile.text.cleaning import only
 from bitextile.text.folding import forms
 from bitextile.text.hashing import hashed
+from bitextile.text.tags import ANY_TAG
 
 _NOT_SPELLING = r"[[^\p{L}\p{M}\p{N}\p{Co}\ufffd]\p{Variation_Selector}\u0640\u0307]+"
-_HAN = range(0x3400, 0xA000)
+# What upper case does not give back.
+_CASELESS = {"ß": "ss", "ı": "i", "ς": "σ"}
+# Each letter, with those that are typed for it.
+_LOOKALIKES = {
+    "ө": "єѳθ",
+    "у": "үї",  # Latin y stands for either of Mongolian's у and ү.
+    "ه": "ەہھ",
+    "ك": "ک",
+    "ي": "یى",
+    "\u0f62": "\u0f6a",
+    "\u0f7a\u0f7a": "\u0f7b",
+    "\u0f7c\u0f7c": "\u0f7d",
+    "": "\uf0a7\uf0b7",  # The bullets of Word's symbol fonts.
+}
+_RADICALS = "[\u2e80-\u2fd5]"
+# Digraphs, Roman numerals, ligatures, half-width kana and mathematical alphabets.
+_COMPATIBLE = "[ĲĳǄ-ǌǱ-ǳſ\u2160-\u217f\ufb00-\ufb17\uff66-\uff9f\U0001d400-\U0001d7ff]+"
+_JAMO = "[\u1100-\u11ff\u3131-\u318e\uffa0-\uffdc]"
+_UNUSUAL = "|".join((ANY_TAG, _RADICALS, _COMPATIBLE, _JAMO, tibetan.IRREGULAR, cyrillic.MIXED))
 
 
 def skeleton(text: pl.Expr) -> pl.Expr:
-    """Only the letters and digits of cleaned text, in one case, width and set of characters."""
-    return text.str.to_lowercase().str.replace_all(_NOT_SPELLING, "").str.replace_many(_variants())
+    """Only the letters and digits of cleaned text, in one case, width and set of characters.
+
+    A text has the same skeleton before and after its repairs.
+    """
+    usual = text.map_batches(
+        lambda texts: only(texts, _UNUSUAL, _usual), pl.String, is_elementwise=True
+    )
+    return _spelling(usual, _variants())
 
 
 def key(text: pl.Expr) -> pl.Expr:
     """The hash of a text's skeleton. It is the same in every language."""
     return hashed(skeleton(text))
+
+
+def format_1_key(text: pl.Expr) -> pl.Expr:
+    """The key that versions of corpus format 1 store. It folds no look-alike letters or tags."""
+    return hashed(_spelling(text, _plain_forms() | han.simplified()))
 
 
 def repeat_key(keys: pl.Expr, text: pl.Expr) -> pl.Expr:
@@ -47,11 +81,45 @@ def _is_zero(character: str) -> bool:
     return character.isdecimal() and int(character) == 0
 
 
+def _spelling(text: pl.Expr, variants: dict[str, str]) -> pl.Expr:
+    return text.str.to_lowercase().str.replace_all(_NOT_SPELLING, "").str.replace_many(variants)
+
+
+def _plain_forms() -> dict[str, str]:
+    return forms() | ascii_digits() | _CASELESS
+
+
 @cache
 def _variants() -> dict[str, str]:
-    traditional = [chr(point) for point in _HAN]
-    simplified = opencc.OpenCC("t2s").convert("\n".join(traditional)).split("\n")
-    # What upper case or Taiwan's standard does not give back.
-    others = {"ß": "ss", "ı": "i", "ς": "σ", "著": "着"}
-    variants = dict(zip(traditional, simplified, strict=True)) | forms() | ascii_digits() | others
-    return {old: new for old, new in variants.items() if old != new}
+    lookalikes = {typed: letter for letter, own in _LOOKALIKES.items() for typed in own}
+    return _plain_forms() | lookalikes | han.variants("converted", "confused", "japanese", "old")
+
+
+def _usual(texts: pl.Series) -> pl.Series:
+    """Undo what a table of single letters cannot, or what would be dropped as punctuation."""
+    texts = texts.str.replace_all(ANY_TAG, "")
+    texts = only(texts, _RADICALS, lambda own: own.str.replace_many(han.radicals() | han.parts()))
+    texts = only(texts, _COMPATIBLE, lambda own: pl.Series(map(_plain_letters, own)))
+    texts = only(texts, _JAMO, lambda own: pl.Series(map(_syllables, own)))
+    texts = tibetan.regular(texts).str.to_lowercase().str.replace_many(_plain_forms())
+    return cyrillic.in_one_script(texts)
+
+
+def _plain_letters(text: str) -> str:
+    return re.sub(_COMPATIBLE, lambda letters: unicodedata.normalize("NFKC", letters[0]), text)
+
+
+def _syllables(text: str) -> str:
+    """Korean letters put together: ㅎㅏㄴ is 한. A consonant before no vowel ends its syllable."""
+    text = re.sub(_JAMO, lambda jamo: unicodedata.normalize("NFKC", jamo[0]), text.replace(" ", ""))
+    text = re.sub("[\u1100-\u115e]+(?![\u1161-\u1175])", lambda jamo: _final(jamo[0]), text)
+    return unicodedata.normalize("NFC", text)
+
+
+def _final(consonants: str) -> str:
+    """The jamo that ends a syllable in one or two consonants, which Unicode names after them."""
+    names = "-".join(unicodedata.name(own).removeprefix("HANGUL CHOSEONG ") for own in consonants)
+    try:
+        return unicodedata.lookup(f"HANGUL JONGSEONG {names}")
+    except KeyError:
+        return consonants
