@@ -75,7 +75,7 @@ def export(
         Several,
         Option(
             metavar="T",
-            help="fold, truecase, tokenize, jamo, hangul, syllables or pieces.",
+            help="script, fold, truecase, tokenize, jamo, hangul, syllables or pieces.",
             rich_help_panel=_TEXT,
         ),
     ] = None,

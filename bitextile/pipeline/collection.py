@@ -13,10 +13,10 @@ from bitextile.schemas.frames import rebatched
 from bitextile.schemas.tables import PASSED
 from bitextile.storage.cache import Shards
 from bitextile.tasks.mine.spans import Sentences, Sides
-from bitextile.tasks.prepare.pairs import join_sides, prepare_pairs
+from bitextile.tasks.prepare.pairs import join_sides, prepare_pairs, repair_pairs
 from bitextile.text.languages import Language, LanguagePair
 
-_FETCHED = ("text", "spaced", "line", "source", "domain", "licence")
+_FETCHED = ("text", "spaced", "line", "source", "domain", "licence", "repairs")
 
 
 @dataclass(frozen=True)
@@ -78,4 +78,4 @@ class Both(NamedTuple):
                 pairs[name] for name in ("margin", "similarity", "probability") if name in pairs
             ]
             rows = join_sides(src, tgt).with_columns(*scores, origin=pl.lit("mined"))
-            yield prepare_pairs(rows, self.langs)
+            yield prepare_pairs(repair_pairs(rows, self.langs), self.langs)

@@ -43,9 +43,11 @@ def clean(texts: pl.Series, lang: Language) -> pl.Series:
     return only(texts, f"[^{_ALWAYS_NFC}]", lambda texts: texts.str.normalize("NFC"))
 
 
-def only(texts: pl.Series, pattern: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
-    """Change the texts that match. Most are clean, and a search costs far less than a rewrite."""
-    rows = texts.str.contains(pattern).arg_true()
+def only(
+    texts: pl.Series, suspect: str | pl.Series, change: Callable[[pl.Series], pl.Series]
+) -> pl.Series:
+    """Change only the texts that a regex or a mask picks. A search costs far less than a rewrite."""
+    rows = (texts.str.contains(suspect) if isinstance(suspect, str) else suspect).arg_true()
     return texts.clone().scatter(rows, change(texts.gather(rows))) if len(rows) else texts
 
 

@@ -1,5 +1,7 @@
 """Latin and Cyrillic letters that look the same, and so are typed for each other."""
 
+import re
+
 import polars as pl
 
 from bitextile.text.cleaning import only
@@ -10,6 +12,12 @@ _TWINS = dict(zip("abcehijkmopstxy", "авсеніјкморѕтху", strict=Tr
 # Latin letters that are typed where a keyboard or a font lacks the Cyrillic one.
 _STAND_INS = dict(zip("vëïăĕçÿäöəɵ", "үёїӑӗҫӳӓӧәө", strict=True))
 _ONLY_CYRILLIC = rf"(?i)[\p{{Cyrillic}}--[{''.join(_TWINS.values())}]]"
+# The twins that look the same as they are typed, in every Cyrillic language.
+_IDENTICAL = dict(zip("aceopxyëABCEHKMOPTXË", "асеорхуёАВСЕНКМОРТХЁ", strict=True))
+_WORD = re.compile(r"(?<![%\\])(?<![^\W\d_])[^\W\d_]+")  # Not the c of %c.
+_CYRILLIC = re.compile("[\u0400-\u052f]")
+# A Latin name with a Cyrillic ending, as in BBCгийн or Cocaгийн, and a Roman numeral.
+_REALLY_LATIN = re.compile(r"(?:[A-Za-z]+[A-Z][a-z]*|[A-Z][a-z]{3,})[а-яёөү]+|[IVXCMІХСМ]+")
 
 
 def is_cyrillic(texts: pl.Series) -> pl.Series:
@@ -34,3 +42,35 @@ def in_one_script(texts: pl.Series) -> pl.Series:
         return cyrillic.zip_with(is_cyrillic(texts), latin)
 
     return only(texts, MIXED, unmixed)
+
+
+def repaired(texts: pl.Series, letters: dict[str, str], foreign: str = "") -> pl.Series:
+    """Texts with Cyrillic letters for their look-alikes inside Cyrillic words.
+
+    `letters` are a language's own look-alikes, with what they stand for. Words in which the regex
+    `foreign` finds another language's spelling stay.
+    """
+    meant = _IDENTICAL | letters
+    table, typed = str.maketrans(meant), f"[{''.join(meant)}]"
+    beside_cyrillic = rf"{typed}\p{{Cyrillic}}|\p{{Cyrillic}}{typed}"
+
+    def respelled(found: re.Match[str]) -> str:
+        word = found[0]
+        if meant.keys().isdisjoint(word) or (foreign and re.search(foreign, word)):
+            return word
+        possible = all(letter in meant or _CYRILLIC.match(letter) for letter in word)
+        return word.translate(table) if possible and _is_cyrillic_word(word) else word
+
+    def mended(texts: pl.Series) -> pl.Series:
+        return only(
+            texts, is_cyrillic(texts), lambda own: pl.Series(_WORD.sub(respelled, t) for t in own)
+        )
+
+    return only(texts, beside_cyrillic, mended)
+
+
+def _is_cyrillic_word(word: str) -> bool:
+    """Whether a word is half Cyrillic, or has what no mistyped Latin word has, such as ж or vv."""
+    own = _CYRILLIC.findall(word)
+    sure = any(letter not in _IDENTICAL.values() or "vv" in word for letter in own)
+    return (sure or 2 * len(own) >= len(word)) and not _REALLY_LATIN.fullmatch(word)

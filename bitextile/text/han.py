@@ -8,6 +8,7 @@ from importlib.resources import files
 
 import opencc
 
+RADICAL = "[\u2e80-\u2fd5]"
 _HAN = range(0x3400, 0xA000)
 _KANGXI_RADICALS = range(0x2F00, 0x2FD6)
 

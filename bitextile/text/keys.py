@@ -31,11 +31,10 @@ _LOOKALIKES = {
     "\u0f7c\u0f7c": "\u0f7d",
     "": "\uf0a7\uf0b7",  # The bullets of Word's symbol fonts.
 }
-_RADICALS = "[\u2e80-\u2fd5]"
 # Digraphs, Roman numerals, ligatures, half-width kana and mathematical alphabets.
 _COMPATIBLE = "[ĲĳǄ-ǌǱ-ǳſ\u2160-\u217f\ufb00-\ufb17\uff66-\uff9f\U0001d400-\U0001d7ff]+"
 _JAMO = "[\u1100-\u11ff\u3131-\u318e\uffa0-\uffdc]"
-_UNUSUAL = "|".join((ANY_TAG, _RADICALS, _COMPATIBLE, _JAMO, tibetan.IRREGULAR, cyrillic.MIXED))
+_UNUSUAL = "|".join((ANY_TAG, han.RADICAL, _COMPATIBLE, _JAMO, tibetan.IRREGULAR, cyrillic.MIXED))
 
 
 def skeleton(text: pl.Expr) -> pl.Expr:
@@ -56,13 +55,7 @@ def key(text: pl.Expr) -> pl.Expr:
 
 def format_1_key(text: pl.Expr) -> pl.Expr:
     """The key that versions of corpus format 1 store. It folds no look-alike letters or tags."""
-    return hashed(_spelling(text, _plain_forms() | han.simplified()))
-
-
-def repeat_key(keys: pl.Expr, text: pl.Expr) -> pl.Expr:
-    """A text's key for finding repeats, where 1.5 is not 15 and -5 is not 5."""
-    figures = text.str.extract(r"(?:^|\P{L})([-−]\d)|(\d+[.,:/]\d)", 0)
-    return keys + hashed(figures.fill_null("").str.replace(r"^[^\d−-]", ""))
+    return hashed(_spelling(text, plain_forms() | han.simplified()))
 
 
 def is_empty(keys: pl.Expr) -> pl.Expr:
@@ -85,23 +78,24 @@ def _spelling(text: pl.Expr, variants: dict[str, str]) -> pl.Expr:
     return text.str.to_lowercase().str.replace_all(_NOT_SPELLING, "").str.replace_many(variants)
 
 
-def _plain_forms() -> dict[str, str]:
+def plain_forms() -> dict[str, str]:
+    """The forms of lower-case letters and of digits that every key ignores, with their plain ones."""
     return forms() | ascii_digits() | _CASELESS
 
 
 @cache
 def _variants() -> dict[str, str]:
     lookalikes = {typed: letter for letter, own in _LOOKALIKES.items() for typed in own}
-    return _plain_forms() | lookalikes | han.variants("converted", "confused", "japanese", "old")
+    return plain_forms() | lookalikes | han.variants("converted", "confused", "japanese", "old")
 
 
 def _usual(texts: pl.Series) -> pl.Series:
     """Undo what a table of single letters cannot, or what would be dropped as punctuation."""
     texts = texts.str.replace_all(ANY_TAG, "")
-    texts = only(texts, _RADICALS, lambda own: own.str.replace_many(han.radicals() | han.parts()))
+    texts = only(texts, han.RADICAL, lambda own: own.str.replace_many(han.radicals() | han.parts()))
     texts = only(texts, _COMPATIBLE, lambda own: pl.Series(map(_plain_letters, own)))
     texts = only(texts, _JAMO, lambda own: pl.Series(map(_syllables, own)))
-    texts = tibetan.regular(texts).str.to_lowercase().str.replace_many(_plain_forms())
+    texts = tibetan.regular(texts).str.to_lowercase().str.replace_many(plain_forms())
     return cyrillic.in_one_script(texts)
 
 

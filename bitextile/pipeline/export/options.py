@@ -13,7 +13,8 @@ class ExportOptions(Selection):
     format: Literal["text", "tsv", "jsonl", "parquet", "tmx", "translation"] | None = None
     """By default the output's extension. A folder gets aligned text, or for a view JSON Lines."""
     text: tuple[
-        Literal["fold", "truecase", "tokenize", "jamo", "hangul", "syllables", "pieces"], ...
+        Literal["script", "fold", "truecase", "tokenize", "jamo", "hangul", "syllables", "pieces"],
+        ...,
     ] = ()
     vocabulary: Literal["bpe", "unigram", "char", "byte-bpe", "wordpiece"] | None = None
     vocabulary_size: int | None = Field(None, gt=0)
@@ -46,8 +47,8 @@ class ExportOptions(Selection):
             "a glossary is for the view constraints": self.glossary and self.view != "constraints",
             "a view's format is text, tsv, jsonl or parquet": self.view
             and self.format in ("tmx", "translation"),
-            "a view needs whole words, so its text can only be folded and truecased": self.view
-            and set(self.text) - {"fold", "truecase"},
+            "a view needs whole words, so its text can only be script, fold or truecase": self.view
+            and set(self.text) - {"script", "fold", "truecase"},
             "a view for pre-training would make a machine's text the target": self.view
             not in (None, "constraints", "mrasp")
             and self.mixes,

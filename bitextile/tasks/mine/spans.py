@@ -31,7 +31,7 @@ class Sentences:
     """Whether the next one follows it in the same line, and can be mined."""
     lengths: Floats
     fetch: Callable[[pl.Series], pl.DataFrame]
-    """The `text`, `spaced`, `line` and provenance of some rows."""
+    """The `text`, `spaced`, `line`, `repairs` and provenance of some rows."""
     embed: Callable[[pl.Series], Floats]
     """Unit vectors for some texts."""
 
@@ -41,7 +41,7 @@ class Sentences:
         return before[last.to_numpy() + 1] - before[first.to_numpy()]
 
     def spans(self, first: pl.Series, last: pl.Series) -> pl.DataFrame:
-        """The text of each span as it stood in its line, with its provenance."""
+        """The text of each span as it stood in its line, with its repairs and provenance."""
         parts = pl.select(row=pl.int_ranges(first, last + 1)).with_row_index("span").explode("row")
         text = pl.col("text") + pl.when("spaced").then(pl.lit(" ")).otherwise(pl.lit(""))
         line, source = pl.col("line"), pl.col("source").first()
@@ -52,6 +52,7 @@ class Sentences:
             .agg(
                 text.filter(pl.col("text") != "").str.join().str.strip_chars_end(" "),
                 pl.col("domain", "licence").first(),
+                pl.col("repairs").explode().drop_nulls(),
                 source=lines.otherwise(source),
             )
             .drop("span")

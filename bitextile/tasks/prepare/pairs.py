@@ -3,16 +3,25 @@
 import polars as pl
 
 from bitextile.schemas.tables import DRAFT_PAIRS, conform, with_reasons
+from bitextile.text.chinese import in_other_script
 from bitextile.text.cleaning import clean
 from bitextile.text.hashing import hashed, hexadecimal
-from bitextile.text.keys import is_empty, key, repeat_key
+from bitextile.text.keys import is_empty, key
 from bitextile.text.languages import LanguagePair
+from bitextile.text.repairs import NO_REPAIRS, repaired
+from bitextile.text.repeats import repeat_key
 
 
 def clean_pairs(rows: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
-    """Rows as a reader yields them, with clean text and with `reasons`."""
+    """Rows as a reader yields them, with clean and repaired text, `repairs` and `reasons`."""
     rows = rows.with_columns(src=clean(rows["src"], langs[0]), tgt=clean(rows["tgt"], langs[1]))
-    return with_reasons(rows, {"malformed": pl.col("malformed")}).drop("malformed")
+    rows = with_reasons(rows, {"malformed": pl.col("malformed")}).drop("malformed")
+    return repair_pairs(rows, langs)
+
+
+def repair_pairs(rows: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
+    """Clean rows with their text repaired, and with the names of the repairs added to `repairs`."""
+    return repaired(rows, {"src": langs[0], "tgt": langs[1]})
 
 
 def join_sides(src: pl.DataFrame, tgt: pl.DataFrame) -> pl.DataFrame:
@@ -24,23 +33,28 @@ def join_sides(src: pl.DataFrame, tgt: pl.DataFrame) -> pl.DataFrame:
         return pl.when(a.eq_missing(b)).then(a).otherwise(joined).alias(column)
 
     provenance = both("source", " + "), both("domain", " + "), both("licence", " AND ")
-    return pl.select(*provenance, src=src["text"], tgt=tgt["text"])
+    repairs = src["repairs"].list.concat(tgt["repairs"]).list.unique().list.sort()
+    return pl.select(*provenance, src=src["text"], tgt=tgt["text"], repairs=repairs)
 
 
 def prepare_pairs(rows: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
     """Clean rows as draft pairs, with their ids and the key of each side."""
-    # The id is the same however the codes are spelled, and whichever language comes first.
-    sides = sorted(zip((lang.tag for lang in langs), ("src", "tgt"), strict=True))
-    parts = [part for tag, side in sides for part in (pl.lit(tag), pl.col(side))]
+    # The id and the repeat key are the same however the codes are spelled, and whichever comes first.
+    sides = sorted(zip(langs, ("src", "tgt"), strict=True), key=lambda side: (side[0].tag, side[1]))
+    parts = [part for lang, side in sides for part in (pl.lit(lang.tag), pl.col(side))]
+    first, second = (repeat_key(pl.col(side), lang) for lang, side in sides)
+    other_script = in_other_script(rows["src"], langs[0]) | in_other_script(rows["tgt"], langs[1])
     pairs = rows.with_columns(
         id=hexadecimal(hashed(pl.concat_str(parts, separator="\t"))),
         src_lang=pl.lit(langs[0].code),
         tgt_lang=pl.lit(langs[1].code),
         src_key=key(pl.col("src")),
         tgt_key=key(pl.col("tgt")),
+        repeat_key=first * 31 + second,
+        other_script=other_script,
     )
-    both = pl.col("src_key") * 31 + pl.col("tgt_key")
-    pairs = pairs.with_columns(repeat_key=repeat_key(both, pl.col("src")))
     empty = is_empty(pl.col("src_key")) | is_empty(pl.col("tgt_key"))
     pairs = conform(with_reasons(pairs, {"empty": empty}), DRAFT_PAIRS)
-    return pairs.with_columns(pl.col("trusted").fill_null(False))
+    return pairs.with_columns(
+        pl.col("trusted").fill_null(False), pl.col("repairs").fill_null(NO_REPAIRS)
+    )

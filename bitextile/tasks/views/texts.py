@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from bitextile.tasks.subwords import Vocabulary
-from bitextile.text import folding, truecasing, words
+from bitextile.text import chinese, folding, truecasing, words
 from bitextile.text.languages import Language
 
 _SPACE = "␣"  # Marks a space among smaller units. SentencePiece would take ▁ for its own.
@@ -48,6 +48,11 @@ def _units(name: str | None, *scripts: str) -> TextView:
 
 # In the order in which they apply, however they are named.
 TEXT_VIEWS = {
+    "script": TextView(
+        lambda texts, lang, _: chinese.in_own_script(texts, lang),
+        lambda texts, lang, _: texts,
+        ("Hans", "Hant"),
+    ),
     "fold": TextView(
         lambda texts, lang, _: folding.fold(texts),
         lambda texts, lang, _: folding.unfold(texts, lang) if lang.wide_marks else texts,
