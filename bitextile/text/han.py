@@ -10,13 +10,14 @@ import opencc
 
 RADICAL = "[\u2e80-\u2fd5]"
 _HAN = range(0x3400, 0xA000)
+_RARE_HAN = range(0x20000, 0x32400)
 _KANGXI_RADICALS = range(0x2F00, 0x2FD6)
 
 
 @cache
-def characters(conversion: str) -> dict[str, str]:
+def characters(conversion: str, block: range = _HAN) -> dict[str, str]:
     """Each character that one of OpenCC's conversions changes when it stands alone."""
-    before = [chr(point) for point in _HAN]
+    before = [chr(point) for point in block]
     after = opencc.OpenCC(conversion).convert("\n".join(before)).split("\n")
     return {old: new for old, new in zip(before, after, strict=True) if old != new}
 
@@ -29,7 +30,7 @@ def simplified() -> dict[str, str]:
 @cache
 def variants(*lists: str) -> dict[str, str]:
     """One form for all the characters that simplifying, or the named lists of han.toml, link."""
-    links = [(new, old) for old, new in simplified().items()]
+    links = [(new, old) for old, new in (simplified() | characters("t2s", _RARE_HAN)).items()]
     return _first_of_each_group(links + [link for name in lists for link in _listed(name)])
 
 
