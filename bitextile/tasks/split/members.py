@@ -10,6 +10,7 @@ from bitextile.text.sentences import sentences
 
 # In characters of English. "Thank you." inside a longer text does not tie it to every other.
 SHORTEST_PART = 20
+FORMULA = 10
 BETWEEN_MARKS = r'(?:\d\.\d|[^.!?。！？؟۔।།᠃"“”«»「」『』])+'
 
 
