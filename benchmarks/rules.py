@@ -1,18 +1,24 @@
 """What `filter --rules-only` keeps of NTREX's correct pairs, and catches of made-up faults.
 
 The figures are for the articles that no rule was tuned on. Repeats in NTREX count as kept.
+It also gives what is kept of 84000's Tibetan sutras, and how much made-up mojibake is caught.
 """
 
+import gzip
 import random
 import re
 from statistics import mean
 
 import polars as pl
+from lxml import etree
 
 import bitextile
 from benchmarks.data import NTREX, arguments, halves, ntrex
 
 RELATED = ({"zh", "yue", "zh-Hant"}, {"id", "ms"}, {"bo", "dz"})
+# The encodings that each language may be stored in, and those that it may be read as.
+STORED = {"zh": ["gbk"], "zh-Hant": ["cp950"], "ja": ["cp932", "euc_jp"], "ko": ["cp949"]}
+READ_AS = ("gbk", "cp950", "cp932", "cp949", "euc_jp", "latin-1", "cp1252")
 
 
 def related(a, b):
@@ -46,6 +52,39 @@ def faults(texts, pivot, code, draw):
     }
 
 
+def sutras(files):
+    """The Tibetan and English of the units that have both. A heading often has only one."""
+    parser = etree.XMLParser(collect_ids=False)  # The files repeat their ids.
+    for file in files:
+        for unit in etree.fromstring(gzip.decompress(file.read_bytes()), parser).iter("{*}tu"):
+            sides = [" ".join("".join(seg.itertext()).split()) for seg in unit.iter("{*}seg")]
+            if len(sides) == 2 and all(sides):
+                yield sides
+
+
+def report_sutras(data, tuning):
+    files = sorted((data / "low-resource" / "bo-en").iterdir())
+    parts = {"tuning half": files[::2]} if tuning else {"other half": files[1::2], "all": files}
+    for name, part in parts.items():
+        src, tgt = zip(*sutras(part), strict=True)
+        share, reasons = rejected(src, tgt, ("bo", "en"))
+        print(f"* bo-en sutras, {name}: {1 - share:.1%} of {len(src):,} kept", reasons)
+
+
+def report_mojibake(texts):
+    """Bytes that cannot be read are dropped, which leaves no U+FFFD to give the text away."""
+    shares = {}
+    for code, legacy in STORED.items():
+        for right in ("utf-8", *legacy):
+            for wrong in (name for name in READ_AS if name != right):
+                garbled = [t.encode(right, "ignore").decode(wrong, "ignore") for t in texts[code]]
+                case = f"{code} in {right} as {wrong}"
+                shares[case] = rejected(garbled, texts["en"], (code, "en"))[0]
+                print(f"{case}: {shares[case]:.1%} caught")
+    worst = min(shares, key=shares.get)
+    print(f"* mojibake: mean {mean(shares.values()):.1%}, least {shares[worst]:.1%} ({worst})")
+
+
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--tuning", action="store_true", help="use the other half of the articles")
@@ -66,6 +105,8 @@ def main():
             worst = min(shares, key=shares.get)
             least = f"least {shares[worst]:.1%} ({worst})"
             print(f"* {pivot}, {kind}: mean {mean(shares.values()):.1%}, {least}")
+    report_sutras(options.data, options.tuning)
+    report_mojibake(texts)
 
 
 if __name__ == "__main__":

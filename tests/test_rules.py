@@ -154,3 +154,28 @@ def test_technical_prose_is_neither_code_nor_a_foreign_script():
     )
     path = "/etc/apache2/sites-available/www.example.org.conf"
     assert reasons(f"{path} 文件", f"The {path} file") == []
+
+
+def test_a_tibetan_title_ends_in_a_shad_where_others_have_no_mark():
+    title = "རྒྱལ་ཡོངས་སློབ་གྲྭ་ཆུང་བའི་དགེ་རྒན་གྱི་ལོ་འཁོར་ཚོགས་འདུ་ཆེན་མོ།"
+    assert reasons("全国小学教师年会", title, "zh bo") == []
+    assert reasons(ZH * 2, "ཁོ་ཚོས་གཙང་པོའི་འགྲམ་དུ་སློབ་གྲྭ་གསར་པ་", "zh bo") == ["terminal_punctuation"]
+
+
+def test_classical_tibetan_may_be_terser_than_news_but_no_wordier():
+    english = "Then the monk asked the teacher why it is that all beings must suffer."
+    assert reasons("དགེ་སློང་གིས་སྡུག་བསྔལ་ཅི་ཞེས་ཞུས།"[:24] + "།", english, "bo en") == []
+    assert reasons("དགེ་སློང་གིས་སྡུག་བསྔལ་ཅི་ཞེས་ཞུས། " * 3, "The monk asked him why.", "bo en") == [
+        "length_ratio"
+    ]
+
+
+def test_figures_and_what_they_count_are_no_evidence_of_a_language():
+    french = "En 2021, le musée a reçu 2,7 millions d’euros (2020 : 1,2 million d’euros)."
+    english = "In 2021 the museum received EUR 2.7 million (2020: EUR 1.2 million)."
+    assert reasons(english, french, "en fr") == []
+    assert "language" in reasons(french, english, "en fr")
+
+
+def test_placeholders_in_braces_are_not_code():
+    assert reasons("{{user}} 付了 {price:.2f}。", "{{user}} paid {price:.2f}.") == []

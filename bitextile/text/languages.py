@@ -27,6 +27,21 @@ _SLACK = 15  # Added to both lengths, since their ratio means little for short t
 _ALIASES = {"nb": "no", "mvf": "mn-Mong", "zh-yue": "yue", "kor_hang": "ko"}
 
 Value = TypeVar("Value")
+Idiom = Literal[
+    "hour",
+    "half_past",
+    "half_to",
+    "quarter_past",
+    "quarter_to",
+    "three_quarters_past",
+    "minutes_to_hour",
+    "hour_less_minutes",
+    "and_a_half",
+    "half",
+    "tenths",
+    "tenths_of_price",
+    "percent_off",
+]
 
 
 class Traits(Options):
@@ -44,6 +59,8 @@ class Traits(Options):
     """The full-width punctuation that it writes, which folding makes ASCII."""
     length_factor: float = Field(1.0, gt=0)
     """Its characters per character of English."""
+    terseness: float = Field(1.0, ge=1)
+    """How many times shorter than that it can be, as in a classical style."""
     digits: dict[str, int] = {}
     """Its digits that Unicode does not count as decimal ones."""
     magnitudes: dict[str, int] = {}
@@ -52,6 +69,10 @@ class Traits(Options):
     """Those that come before their number."""
     respellings: dict[str, str] = {}
     """Regexes for its own ways of writing figures, each with the plain way."""
+    idioms: dict[Idiom, str] = {}
+    """Regexes for its ways of telling times, shares and discounts, with `#` for each number."""
+    percent_first: bool = False
+    """Whether it may write 5% as %5."""
     measures: str = ""
     """A regex for units such as miles, which translators convert."""
     number_words: dict[str, int] = {}
@@ -60,6 +81,8 @@ class Traits(Options):
     """Regexes with two groups: a sentence's end with any space after it, and the next one's start."""
     final_marks: str = r".!?…。！？؟۔।॥։።។။᠃᠉:;：；"
     """What a whole sentence ends in, as the inside of a regex class. Empty if it need not."""
+    marks_titles: bool = False
+    """Whether titles and clauses end in those marks too."""
     romanisations: dict[str, str] = {}
     """Transliterations that are mistaken for it, each with a regex that finds its marks."""
     capitals: dict[str, str] = {}
@@ -88,6 +111,7 @@ class Traits(Options):
             *classes,
             *self.sentence_ends,
             *self.respellings,
+            *self.idioms.values(),
             *self.romanisations.values(),
             self.measures,
         )
@@ -137,9 +161,14 @@ class Language(Traits):
 LanguagePair = tuple[Language, Language]
 
 
+def relative_length(a: pl.Expr, b: pl.Expr) -> pl.Expr:
+    """The ratio of two lengths in characters of English, drawn towards 1 if both are short."""
+    return (a + _SLACK) / (b + _SLACK)
+
+
 def length_mismatch(a: pl.Expr, b: pl.Expr) -> pl.Expr:
     """The logarithm of the larger ratio between two lengths in characters of English."""
-    return ((a + _SLACK) / (b + _SLACK)).log().abs()
+    return relative_length(a, b).log().abs()
 
 
 def pair_name(langs: LanguagePair) -> str:

@@ -16,7 +16,7 @@ from bitextile.text.hashing import digest
 from bitextile.text.languages import Language, language
 
 CLD2 = "cld2"
-_VERSION = 1  # Raise it when the same models and tables would give other answers.
+_VERSION = 2  # Raise it when the same models and tables would give other answers.
 _GENERAL = Evidence(probability=0.8, bytes=20)
 # A specialist has few choices and has seen little text, so it is too sure of short sentences.
 _SPECIALIST = Evidence(probability=0.99, bytes=80)

@@ -1,5 +1,6 @@
 """CLD2, the general model that needs no download."""
 
+import re
 from contextlib import suppress
 from importlib.metadata import version
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from bitextile.models.identify.tables import UNDETERMINED, answer_for, table
 
 # CLD2 refuses control characters and noncharacters as invalid UTF-8.
 _REFUSED = r"[\p{Cc}\p{Noncharacter_Code_Point}]"
+# A figure and the word that it counts, which many languages share: 3,4 millions, 20 km, 5 %.
+_AMOUNT = re.compile(r"(?<!\S)\S*\d\S*(?:\s+\S*\d\S*)*(?:\s+\S+)?")
 _LEAST_WORDS = 3
 _LONG = 10  # Words. A hint outweighs fewer only where they are ambiguous.
 # CLD2's score per kilobyte is about 1,000 for most right answers, and half that for most wrong ones.
@@ -47,7 +50,8 @@ class Cld2:
         whole = self._read(text)
         if whole.tag == tag:
             return tag
-        # Names pull CLD2 towards English, so an answer has to hold without them.
+        # Names and amounts pull CLD2 towards English, so an answer has to hold without them.
+        words = _AMOUNT.sub(" ", text).split()
         prose = words[:1] + [word for word in words[1:] if word.islower() or _is_uncased(word)]
         if len(prose) < _LEAST_WORDS:
             english = whole.tag in table("words")["ubiquitous"]

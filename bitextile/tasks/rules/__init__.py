@@ -15,7 +15,7 @@ from bitextile.text.languages import Language, LanguagePair
 __all__ = ["RuleOptions", "Rules", "agreement", "content", "writing"]
 
 _ON_SCORES = {"min_quality", "min_coverage", "min_qe"}
-_VERSION = 2  # Raise it when a rule would judge the same text otherwise.
+_VERSION = 3  # Raise it when a rule would judge the same text otherwise.
 
 
 class Rules:

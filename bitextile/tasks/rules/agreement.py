@@ -1,9 +1,12 @@
 """Rules on whether the two sides agree."""
 
+from collections.abc import Callable
+
 import polars as pl
 
-from bitextile.tasks.rules.registry import Thresholds, rule
-from bitextile.text.languages import Language, length_mismatch
+from bitextile.tasks.rules.registry import Thresholds, rule, where_pair
+from bitextile.text import addresses, placeholders, quantities
+from bitextile.text.languages import Language, LanguagePair, length_mismatch, relative_length
 from bitextile.text.numbers import conflicting
 
 _PHRASE = 30  # In characters of English. A text this short often goes without its full stop.
@@ -12,16 +15,45 @@ _PHRASE = 30  # In characters of English. A text this short often goes without i
 @rule("length_ratio")
 def length_ratio(src: Language, tgt: Language, options: Thresholds) -> pl.Expr:
     """One side is far longer, after allowing for how compact each script is."""
-    mismatch = length_mismatch(src.length(pl.col("src")), tgt.length(pl.col("tgt")))
-    return mismatch.exp() > options.max_length_ratio
+    ratio = relative_length(src.length(pl.col("src")), tgt.length(pl.col("tgt")))
+    most = options.max_length_ratio
+    return ~ratio.is_between(1 / (most * src.terseness), most * tgt.terseness)
 
 
 @rule("numbers")
 def numbers(src: Language, tgt: Language, options: Thresholds) -> pl.Expr:
-    """Each side has a number that the other lacks."""
-    return pl.map_batches(
-        ["src", "tgt"], lambda sides: conflicting(sides[0], sides[1], (src, tgt)), pl.Boolean
+    """Each side has a number that the other lacks, and has not converted."""
+    langs = src, tgt
+    suspect = _on_sides(lambda a, b: conflicting(a, b, langs))
+    return where_pair(
+        suspect, lambda a, b: conflicting(*quantities.without_conversions(a, b, langs), langs)
     )
+
+
+@rule("currency")
+def currency(src: Language, tgt: Language, options: Thresholds) -> pl.Expr:
+    """The same amount is in another currency."""
+    return _on_sides(lambda a, b: quantities.conflicting(a, b, (src, tgt), "currency"))
+
+
+@rule("unit")
+def unit(src: Language, tgt: Language, options: Thresholds) -> pl.Expr:
+    """The same figure has another unit."""
+    return _on_sides(lambda a, b: quantities.conflicting(a, b, (src, tgt), "unit"))
+
+
+@rule("web_address")
+def web_address(src: Language, tgt: Language, options: Thresholds) -> pl.Expr:
+    """Each side has a web address that the other lacks."""
+    suspect = pl.all_horizontal(pl.col("src", "tgt").str.contains(addresses.SIGN))
+    return where_pair(suspect, _each_pair(addresses.conflict, (src, tgt)))
+
+
+@rule("placeholders")
+def other_placeholders(src: Language, tgt: Language, options: Thresholds) -> pl.Expr:
+    """One side has a placeholder, such as %s or {name}, that the other lacks."""
+    suspect = pl.any_horizontal(pl.col("src", "tgt").str.contains(placeholders.SIGN))
+    return where_pair(suspect, _each_pair(placeholders.conflict, (src, tgt)))
 
 
 @rule("copy")
@@ -41,4 +73,19 @@ def terminal_punctuation(src: Language, tgt: Language, options: Thresholds) -> p
     src_ends, tgt_ends = ~src.unfinished(pl.col("src")), ~tgt.unfinished(pl.col("tgt"))
     shorter = length_mismatch(a, b).exp() >= options.max_unfinished_ratio
     shorter &= pl.max_horizontal(a, b) > _PHRASE
-    return shorter & pl.when(a > b).then(src_ends & ~tgt_ends).otherwise(tgt_ends & ~src_ends)
+    # Where titles and clauses end in the same mark, it does not show that a sentence has ended.
+    tgt_breaks_off = src_ends & ~tgt_ends & (not src.marks_titles)
+    src_breaks_off = tgt_ends & ~src_ends & (not tgt.marks_titles)
+    return shorter & pl.when(a > b).then(tgt_breaks_off).otherwise(src_breaks_off)
+
+
+def _on_sides(check: Callable[[pl.Series, pl.Series], pl.Series]) -> pl.Expr:
+    return pl.map_batches(["src", "tgt"], lambda sides: check(*sides), pl.Boolean)
+
+
+def _each_pair(
+    check: Callable[[str, str, LanguagePair], bool], langs: LanguagePair
+) -> Callable[[pl.Series, pl.Series], pl.Series]:
+    return lambda src, tgt: pl.Series(
+        [check(a, b, langs) for a, b in zip(src, tgt, strict=True)], dtype=pl.Boolean
+    )

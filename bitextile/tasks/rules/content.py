@@ -5,7 +5,9 @@ import re
 import polars as pl
 
 from bitextile.tasks.rules.registry import Thresholds, text_rule, where
+from bitextile.text.addresses import URL
 from bitextile.text.languages import Language
+from bitextile.text.placeholders import BRACED
 
 # Korean sets titles in angle brackets, so a bare tag must be one of HTML's.
 _MARKUP = (
@@ -13,7 +15,6 @@ _MARKUP = (
     r"|<(?i:br|hr|p|b|i|u|em|li|ul|td|tr|div|span|strong|script|h[1-6])>"
     r"|&(?:amp|lt|gt|quot|apos|nbsp|#[0-9]+|#x[0-9a-fA-F]+);|\[/(?:url|b|i|img|quote)\]|\]\(https?:"
 )
-_URL = r"(?:https?://|ftp://|www\.)[!-~]+"
 _CODE_MARK = r"[{}=\\|_^$]|\(\)|\);|[a-z]\.[a-z]+\(|&&|::|->"
 _EMAIL = r"[A-Za-z0-9._%+-]@[A-Za-z0-9-]+\.[A-Za-z]{2}"
 _PHONE = (
@@ -43,11 +44,11 @@ def url(text: pl.Expr, lang: Language, options: Thresholds) -> pl.Expr:
     """It is mostly web addresses. A sentence that only cites one is kept."""
 
     def mostly_addresses(texts: pl.Series) -> pl.Series:
-        words = pl.select(lang.length(pl.lit(texts).str.replace_all(_URL, ""))).to_series()
-        addresses = texts.str.extract_all(_URL).list.join("").str.len_chars()
+        words = pl.select(lang.length(pl.lit(texts).str.replace_all(URL, ""))).to_series()
+        addresses = texts.str.extract_all(URL).list.join("").str.len_chars()
         return addresses / (addresses + words) > options.max_url_share
 
-    return where(text.str.contains(_URL), text, mostly_addresses)
+    return where(text.str.contains(URL), text, mostly_addresses)
 
 
 @text_rule("code")
@@ -56,7 +57,7 @@ def code(text: pl.Expr, lang: Language, options: Thresholds) -> pl.Expr:
 
     def dense(texts: pl.Series) -> pl.Series:
         # Addresses, prices, the placeholders of software strings and snake_case are not code.
-        texts = texts.str.replace_all(rf"{_URL}|\$ ?\d|\d ?\$|\$?\{{\w*\}}|%\d\$|_{{3,}}|\B_\B", "")
+        texts = texts.str.replace_all(rf"{URL}|\$ ?\d|\d ?\$|{BRACED}|%\d\$|_{{3,}}|\B_\B", "")
         marks = texts.str.count_matches(rf"{_CODE_MARK}|;$")
         return (marks >= 3) & (2 * marks / texts.str.len_chars() > options.max_code_share)
 

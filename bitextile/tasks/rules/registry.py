@@ -102,9 +102,22 @@ def text_rule(name: str) -> Callable[[TextRule], TextRule]:
 
 def where(suspect: pl.Expr, text: pl.Expr, check: Callable[[pl.Series], pl.Series]) -> pl.Expr:
     """A costly check, run only on the texts that a cheap one suspects."""
+    return _on_suspects(suspect, [text], check)
 
+
+def where_pair(suspect: pl.Expr, check: Callable[[pl.Series, pl.Series], pl.Series]) -> pl.Expr:
+    """The same for a check on both sides of a pair."""
+    return _on_suspects(suspect, [pl.col("src"), pl.col("tgt")], check)
+
+
+def _on_suspects(
+    suspect: pl.Expr, texts: list[pl.Expr], check: Callable[..., pl.Series]
+) -> pl.Expr:
     def run(columns: Sequence[pl.Series]) -> pl.Series:
-        rows = columns[0].arg_true()
-        return columns[0].scatter(rows, check(columns[1].gather(rows))) if len(rows) else columns[0]
+        verdicts, *sides = columns
+        rows = verdicts.arg_true()
+        if not len(rows):
+            return verdicts
+        return verdicts.scatter(rows, check(*(side.gather(rows) for side in sides)))
 
-    return pl.map_batches([suspect, text], run, pl.Boolean)
+    return pl.map_batches([suspect, *texts], run, pl.Boolean)

@@ -3,6 +3,7 @@
 import polars as pl
 
 from bitextile.tasks.rules.registry import TextRule, Thresholds, text_rule, where
+from bitextile.text import misdecoding
 from bitextile.text.languages import Language, table
 
 # What Windows-1252 shows for UTF-8's continuation bytes.
@@ -10,8 +11,10 @@ _TAIL = "[\u00a1-\u00bf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜
 _MOJIBAKE = (
     f"\ufffd|â€|[a-z]Ã{_TAIL}|Ã{_TAIL}[a-z]|(?:[ÐÑØÙÚÛÎÏ]{_TAIL}){{2}}|(?:[à-í]{_TAIL}{{1,2}}){{3}}"
     r"|\?{5}"
-    # UTF-8 read as GBK: the replacement character, 。 and ，
-    "|锟斤拷|銆[傘併\\s]|銆$|锛[屼屽屾岃]"
+    # UTF-8's replacement character, read as GBK, CP949, Big5, Shift-JIS and Windows-1252.
+    "|锟斤拷|占쏙옙|嚙踝蕭|[・ï]ｿｽ|ï¿½"
+    # Its 。 ， and curly quotes, read as GBK.
+    "|銆[傘併\\s]|銆$|锛[屼屽屾岃]|[a-z] ?鈥[\\p{Han}?]"
 )
 
 
@@ -36,7 +39,8 @@ def script(text: pl.Expr, lang: Language, options: Thresholds) -> pl.Expr:
 @text_rule("mojibake")
 def mojibake(text: pl.Expr, lang: Language, options: Thresholds) -> pl.Expr:
     """It was once decoded with the wrong encoding."""
-    return text.str.contains(_MOJIBAKE)
+    misread = text.map_batches(lambda texts: misdecoding.misread(texts, lang), pl.Boolean)
+    return text.str.contains(_MOJIBAKE) | misread
 
 
 @text_rule("private_use")
