@@ -136,7 +136,7 @@ def _steps(text: str, bonus: float = 0) -> list[float]:
 
 def _best_stretch(steps: list[float]) -> float:
     """The most that consecutive characters count."""
-    return max(accumulate(steps, lambda total, step: max(total + step, 0), initial=0))
+    return max(accumulate(steps, lambda total, step: max(total + step, 0.0), initial=0.0))
 
 
 @cache

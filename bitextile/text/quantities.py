@@ -81,9 +81,12 @@ def _conflict(a: list[Quantity], b: list[Quantity], kind: Kind) -> bool:
         for figure in shared
         if not any(_agree(x, y, kind) for x, y in product(src[figure], tgt[figure]))
     }
-    # The same figure may be a coincidence: "4 to 10 inches" is "10 to 25 cm".
     for x, y in product(a[:_MOST], b[:_MOST]) if disputed else ():
-        if (shared.isdisjoint(x.values) or shared.isdisjoint(y.values)) and _converted(x, y, kind):
+        # The same figure may be a coincidence: "4 to 10 inches" is "10 to 25 cm".
+        other_figure = shared.isdisjoint(x.values) or shared.isdisjoint(y.values)
+        # Or a misreading: "8,000 m" is 8 km, and not 8.000 m.
+        other_reading = kind == "unit" and (x.values < y.values or y.values < x.values)
+        if (other_figure or other_reading) and _converted(x, y, kind):
             disputed -= x.values | y.values
     return bool(disputed)
 
