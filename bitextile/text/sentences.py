@@ -14,13 +14,15 @@ from bitextile.text.languages import Language
 # As in 3, 2.1, 4-2, IV and 제9장.
 _NUMBER = r"(?:제?\d{1,3}|[A-Z]|[IVX]{2,5})(?:[.-]\d{1,2})*[장절조항]?"
 # Of Hangul and Han, where one character can be a sentence, only those that count a list's items.
+# Uyghur writes U+0626 before a lone vowel.
 _LETTER = (
-    r"[\p{L}--\p{Hangul}\p{Han}]\p{M}*|[ivx]{2,5}|\p{No}|\p{Nl}"
+    r"\u0626?[\p{L}--\p{Hangul}\p{Han}]\p{M}*|[ivx]{2,5}|\p{No}|\p{Nl}"
     r"|[ㄱ-ㅎ가나다라마바사아자차카타파하]|[一二三四五六七八九十甲乙丙丁]{1,3}"
 )
 _LABEL = rf"\(?(?:{_NUMBER}|{_LETTER})\)?\.\)? "
 _HEADING = rf"\p{{L}}{{1,12}}\.? {_NUMBER}\. "
-_LIST = rf"(?s)(?:^|[:;] ){_LABEL}|\s[1aа가]\. .*\s[2bб나]\. "
+# A text with a first and a second label is a list, whose other labels may stand anywhere.
+_LIST = r"(?s)(?:^|\s)(?:[1aiI가]|\u0430)\. .*\s(?:[2b나]|ii|II|\u0431)\. "
 # As in 2021. 4. 15., 2021.4.15. and the end of 4. 15. ~ 20.
 _DATE = r"(?:\d\. |\d{4}\.|\d\d\.\d\d?\.|\. ?[~∼～] ?(?:\d\d?\.)?)\d\d?\. "
 
@@ -62,7 +64,7 @@ def _labels_joined(texts: pl.Series, lang: Language) -> pl.Series:
     texts = _cut_before_labels(texts, r"\p{Ll}{4}|\p{Lo}\p{M}*")
     texts = texts.str.replace_all(r"(\d\.\d\d?\. )\n(\p{Hangul})", "${1}${2}")  # 4.15. is a date.
     texts = _joined_after(texts, f"{_abbreviation(lang.base)}|{_DATE}")
-    texts = _joined_after(texts, f"^(?:[-•*] )?(?:{_HEADING}|{_LABEL})")
+    texts = _joined_after(texts, f"^(?:[-•*] )?(?:{_HEADING}|{_LABEL})|[:;] {_LABEL}")
     lists = texts.str.contains(_LIST).arg_true()
     items = _cut_before_labels(texts.gather(lists), r" \p{Ll}{2,3}")
     return texts.scatter(lists, _joined_after(items, f"(?:^| ){_LABEL}"))
@@ -124,5 +126,6 @@ def _enclosed(longest: int) -> re.Pattern[str]:
         *(bracketed(*map(re.escape, marks)) for marks in _BRACKETS.items()),
         *(quoted(*marks) for marks in _QUOTES.items()),
         *(quoted(*marks, word_start) for marks in _INNER_QUOTES.items()),
+        rf'"(?<!\S") [^"]{{1,{longest}}}+(?<= )"(?!\w)',  # With spaces inside, as French has them.
     ]
     return re.compile("|".join(spans))
