@@ -53,6 +53,12 @@ def kind(path: Path) -> str:
     return inner + outer if inner in _CONTAINERS else inner
 
 
+def is_lines(path: Path) -> bool:
+    """Whether a file is read as plain lines or as a TSV, having no other format's extension."""
+    extension = kind(path)
+    return _MODULES.get(extension, "tsv") == "tsv" and not _unread(extension)
+
+
 def read(
     paths: Sequence[Path], langs: Sequence[Language], options: ReadOptions
 ) -> Iterator[pl.DataFrame]:
@@ -93,10 +99,15 @@ def _read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterat
         yield limits.check_lengths(path, rows)
 
 
+def _unread(extension: str) -> str | None:
+    """What to do with a kind of file that is not read."""
+    packed = extension.endswith(tuple(compression.CODECS))
+    return _UNREAD.get(extension, "Decompress it" if packed else None)
+
+
 def _reader(path: Path, langs: Sequence[Language], options: ReadOptions) -> Reader:
     extension = kind(path)
-    fix = "Decompress it" if extension.endswith(tuple(compression.CODECS)) else None
-    if fix := _UNREAD.get(extension, fix):
+    if fix := _unread(extension):
         raise InputError(f"{path} is a {extension} file, which is not read.\n{fix}.")
     module = _MODULES.get(extension, "tsv" if len(langs) > 1 or options.columns else "lines")
     if module in _DOCUMENTS and len(langs) > 1:

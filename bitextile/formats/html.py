@@ -27,6 +27,7 @@ _CHARSET = re.compile(
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 # As browsers read them: GBK as its superset, and a declaration that is legible as ASCII as UTF-8.
 _READ_AS = {"gbk": "gb18030", "utf-16-le": "utf-8", "utf-16-be": "utf-8"}
+_NUL = "\ufdd0"  # A noncharacter stands in for NUL, which the parser would not pass on.
 
 
 class _Paragraphs:
@@ -61,7 +62,8 @@ class _Paragraphs:
 
 def read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterator[pl.DataFrame]:
     texts = _paragraphs(path, _declared(path) or options.encoding)
-    return framed(((n, text, False) for n, text in enumerate(texts, 1)), schema(langs))
+    rows = ((n, text.replace(_NUL, "\0"), _NUL in text) for n, text in enumerate(texts, 1))
+    return framed(rows, schema(langs))
 
 
 def _paragraphs(path: Path, encoding: str) -> Iterator[str]:
@@ -69,7 +71,8 @@ def _paragraphs(path: Path, encoding: str) -> Iterator[str]:
     parser = etree.HTMLParser(target=paragraphs, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     parser.feed(b" ")  # A parser that was fed nothing cannot be closed.
     pending = 0
-    for block in map(str.encode, blocks(path, encoding)):
+    for text in blocks(path, encoding):
+        block = text.replace("\0", _NUL).encode()
         parser.feed(block)
         pending = 0 if paragraphs.done else pending + len(block)
         check_markup(path, pending)

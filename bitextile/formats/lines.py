@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from pathlib import Path
@@ -12,26 +13,33 @@ import polars as pl
 from bitextile.errors import InputError
 from bitextile.formats.compression import reading
 from bitextile.formats.limits import MAX_LINE, check_lengths
-from bitextile.formats.rows import ReadOptions
+from bitextile.formats.rows import ReadOptions, has_nul
 from bitextile.text.languages import Language
 
 _BLOCK = 4 * MAX_LINE
 
-# No text holds NUL, so it can mark the place of bytes that do not decode.
-codecs.register_error("bitextile.nul", lambda error: ("\0", getattr(error, "end", 0)))
+# No decoded text holds half a surrogate pair, so one can mark the bytes that do not decode.
+_UNDECODED = "\ud800"
+codecs.register_error("bitextile.mark", lambda error: (_UNDECODED, getattr(error, "end", 0)))
+
+# A line without control characters. In UTF-16, a NUL may follow its line feed.
+_SOUND_LINE = re.compile(r"(?<![^\r\n])[^\x00-\x08\n\r\x0e-\x1a\x1c-\x1f]++(?:[\r\n](?!\x00)|\Z)")
+_WORDS = re.compile(r"[a-z]{2}[ \t,][A-Za-z][a-z]|[^\x00-\x7f]{2}|[^\x00-\u07ff]")
 
 
 def blocks(path: Path, encoding: str) -> Iterator[str]:
-    """A file's text in pieces, without its byte-order mark."""
+    """A file's text in pieces, without its byte-order mark. It may hold stray NULs."""
     line = 1
     with (
         reading(path) as file,
-        io.TextIOWrapper(file, encoding, "bitextile.nul", newline="\n") as text,
+        io.TextIOWrapper(file, encoding, "bitextile.mark", newline="\n") as text,
     ):
         try:
             block = text.read(_BLOCK).removeprefix("\ufeff")
+            if _is_binary(block):
+                block = block.replace("\0", _UNDECODED)
             while block:
-                good, bad, _ = block.partition("\0")
+                good, bad, _ = block.partition(_UNDECODED)
                 line += good.count("\n")
                 if bad:
                     raise UnicodeError
@@ -39,10 +47,22 @@ def blocks(path: Path, encoding: str) -> Iterator[str]:
                 block = text.read(_BLOCK)
         except UnicodeError:
             raise InputError(
-                f"{path}, line {line:,}, is not {encoding} text, or holds a NUL.\n"
+                f"{path}, line {line:,}, is not {encoding} text.\n"
                 "Save it as UTF-8, or name its `encoding`, such as gb18030 or utf-16. "
                 "In a workspace, it can have a source of its own for that."
             ) from None
+
+
+def _is_binary(start: str) -> bool:
+    """Whether NULs are the rule at a file's start, as in UTF-16, and not strays in a few lines."""
+    if "\0" not in start:
+        return False
+    sound = _SOUND_LINE.findall(start)
+    damaged = sum("\0" in line for line in re.split("[\r\n]", start))
+    if _WORDS.search("\n".join(sound)):
+        return len(sound) < damaged
+    # A few characters of Chinese in UTF-16 can pass for lines of ASCII, but hardly for words.
+    return len(sound) <= damaged or start.endswith(("\n\0", "\0\n"))
 
 
 def lines(path: Path, options: ReadOptions) -> Iterator[pl.DataFrame]:
@@ -61,7 +81,7 @@ def lines(path: Path, options: ReadOptions) -> Iterator[pl.DataFrame]:
 
 
 def read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterator[pl.DataFrame]:
-    return (rows.with_columns(malformed=False) for rows in lines(path, options))
+    return (rows.with_columns(malformed=has_nul("text")) for rows in lines(path, options))
 
 
 def write_lines(file: IO[bytes], texts: pl.Series) -> None:

@@ -94,6 +94,7 @@ def _entries(path: Path, lines: Iterable[Line], encoding: str) -> Iterator[_Entr
             if entry.size > _MAX_ENTRY:
                 raise too_long(path, entry.line)
             translated |= text.startswith("msgstr")
+            entry.broken |= "\0" in text
             if (match := _STRING.fullmatch(text)) and (key := match[1] or key):
                 entry.strings.setdefault(key, []).append(_unescaped(match[2], encoding))
             else:

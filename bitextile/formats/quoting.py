@@ -27,7 +27,7 @@ def records(lines: Iterable[Line], separator: str) -> Iterator[Record]:
     def feed() -> Iterator[str]:
         while len(taken) < _MAX_SPAN and (line := again.popleft() if again else next(lines, None)):
             taken.append(line)
-            yield line[1].replace("\r", " ") + "\n"
+            yield line[1].replace("\r", " ").replace("\0", "") + "\n"
 
     width = 0
     while True:
@@ -40,7 +40,7 @@ def records(lines: Iterable[Line], separator: str) -> Iterator[Record]:
                     if len(cells) < width:  # Two stray quotes have swallowed what lay between.
                         raise csv.Error
                     raw = "\n".join(text for _, text in taken)
-                if "".join(cells).strip():
+                if "".join(cells).strip() or "\0" in raw:
                     width = len(cells)
                     yield taken[0][0], raw, cells
                 taken.clear()

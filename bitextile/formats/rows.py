@@ -59,6 +59,11 @@ def schema(langs: Sequence[object]) -> pl.Schema:
     return pl.Schema({"line": pl.Int64(), **texts, "malformed": pl.Boolean()})
 
 
+def has_nul(column: str) -> pl.Expr:
+    """No text holds NUL, so a row with one is `malformed`: it may have lost part of its text."""
+    return pl.col(column).str.contains("\0", literal=True)
+
+
 def framed(records: Iterable[Sequence[object]], columns: pl.Schema) -> Iterator[pl.DataFrame]:
     """Rows that were parsed one by one, as frames."""
     records = iter(records)

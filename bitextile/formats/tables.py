@@ -9,18 +9,19 @@ from statistics import multimode
 import polars as pl
 
 from bitextile.errors import InputError
-from bitextile.formats import columns, labels
+from bitextile.formats import columns, headings, labels
 from bitextile.formats.columns import Layout
 from bitextile.formats.limits import MAX_COLUMNS
-from bitextile.formats.rows import ReadOptions, framed, text_columns
+from bitextile.formats.rows import ReadOptions, framed, has_nul, text_columns
 from bitextile.text.languages import Language, table
 
 HEADER_WITHIN = 20
 _SAMPLE = 1000
 _NOTES_ABOVE = 3  # More full rows than this above a header are probably data.
 _IDENTIFIER = re.compile(r"[a-z]+(_[a-z0-9]+)+|(col|column|lang|sent|sentence|text) ?[0-9ab]|id")
-_NUMBER = re.compile(r"[-+]?[0-9.,]+")
-_PROSE = re.compile(rf"[.!?,。！？，།؟।]|.{{{labels.LONGEST}}}")
+_LABEL = re.compile(r"[!-~]*[0-9A-Za-z]")
+ROW_ID = re.compile(r"[\W\d]*|(?=.*[\d_])[!-~]*[0-9A-Za-z]")
+"""A cell that is no text: empty, a number, or a name such as doc3-12."""
 
 Rows = Sequence[Sequence[str]]
 Record = tuple[int, str, list[str] | None]
@@ -72,11 +73,10 @@ def read(
         full = min(2, _count(rows[at]))
         doubtful = [lines[index] for index in range(at) if _count(rows[index]) >= full]
         titles, model = [n for n in lines[: at + 1] if n not in doubtful], [rows[at]]
-    elif _is_heading(rows[start := _start(rows, layout.texts)], layout, langs):
-        doubtful = [lines[start]]
-    odd = cells.is_null() | line.is_in(doubtful)
-    if at is not None:  # Files that were joined repeat their header.
-        odd |= pl.col("raw").str.strip_prefix("\ufeff") == head["raw"][at]
+    odd = cells.is_null() | line.is_in(doubtful) | has_nul("raw")
+    header = _unknown_header(rows, layout, langs) if at is None else at
+    if header is not None:  # Files that were joined repeat their header.
+        odd |= pl.col("raw").str.strip_prefix("\ufeff") == head["raw"][header]
     if not ragged and max(layout.texts) >= len(layout.texts):
         # The texts follow other columns, so a missing cell may have moved them.
         odd |= cells.list.len() < _usual(map(len, rows[at or 0 :]))
@@ -128,17 +128,36 @@ def _located(
     used = [i for i in range(width) if any(len(row) > i and row[i].strip() for row in rows)]
     layout = Layout(used[:count] if len(used) >= count else range(count))
     start = _start(rows, layout.texts)
-    values = [row[layout.texts[0]] for row in rows[start + 1 :] if len(row) == width]
-    numbered = bool(values) and all(map(_NUMBER.fullmatch, values))
+    body = [row for row in rows[start + 1 :] or rows if len(row) == width]
     if (
         options.columns
         or width < count
-        or (len(used) > count and (headed or count == 1 or numbered))
-        or (headed and not any(map(_PROSE.search, rows[start])))
+        or (len(used) > count and (headed or count == 1 or _has_ids(body, used)))
+        or (headed and not any(map(headings.PROSE.search, rows[start])))
         or _is_heading(rows[start], layout, langs)
     ):
         raise columns.not_found(f"{path}, line {lines[start]}", rows[start], langs, options)
     return None, layout
+
+
+def _has_ids(rows: Rows, used: Sequence[int]) -> bool:
+    """Whether one of the first two columns holds ids or labels, so that a text is further on."""
+    first, second, third = ([row[index].strip() for row in rows] for index in used[:3])
+    for column, other in ((first, second), (second, first)):
+        ids = sum(bool(cell and ROW_ID.fullmatch(cell)) for cell in column)
+        labelled = all(map(_LABEL.fullmatch, column))
+        if 2 * ids > len(rows) or (labelled and all(map(headings.mostly_prose, (other, third)))):
+            return True
+    return False
+
+
+def _unknown_header(rows: Rows, layout: Layout, langs: Sequence[Language]) -> int | None:
+    """The index of a first row that seems to be a header, though it names no column's language."""
+    start = _start(rows, layout.texts)
+    first, *below = ([row[i] for i in layout.texts if i < len(row)] for row in rows[start:])
+    texts = [text for row in below for text in row]
+    found = _is_heading(rows[start], layout, langs) or headings.is_header(first, texts)
+    return start if found else None
 
 
 def _is_heading(row: Sequence[str], layout: Layout, langs: Sequence[Language]) -> bool:

@@ -20,18 +20,19 @@ _SAMPLE = 2000
 
 
 def read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterator[pl.DataFrame]:
-    return tables.read(path, _cells(path, langs, options), langs, options, headed=False)
+    return tables.read(path, records(path, langs, options), langs, options, headed=False)
 
 
-def _cells(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterator[pl.DataFrame]:
+def records(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterator[pl.DataFrame]:
+    """The `line`, `raw` text and `cells` of each row that is not empty."""
     frames, quoted, text = lines(path, options), options.quoted, pl.col("text")
     tabs = len(langs) < 2
     for rows in frames:
         if quoted is None and len(quotes := rows["text"].str.contains('"').arg_true()):
             quoted = _is_quoted(rows["text"].slice(max(0, quotes[0] - 10), _SAMPLE).to_list())
         if quoted:
-            records = quoting.records(quoting.numbered(chain([rows], frames)), "\t")
-            yield from tables.frames_of(records)
+            rest = quoting.numbered(chain([rows], frames))
+            yield from tables.frames_of(quoting.records(rest, "\t"))
             return
         rows = rows.filter(text.str.contains(r"\S"))
         tabs = tabs or rows["text"].str.contains("\t").any()
@@ -40,7 +41,8 @@ def _cells(path: Path, langs: Sequence[Language], options: ReadOptions) -> Itera
                 f"{path} has no tabs. A TSV holds a text, a tab and its translation.\n"
                 "If commas or semicolons separate its columns, rename it to .csv."
             )
-        yield rows.select("line", raw=text, cells=text.str.split("\t"))
+        cells = text.str.replace_all("\0", "", literal=True).str.split("\t")
+        yield rows.select("line", raw=text, cells=cells)
 
 
 def _is_quoted(sample: list[str]) -> bool:
