@@ -1,6 +1,5 @@
 """Sentence encoders. Importing this does not import torch."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -18,7 +17,6 @@ from bitextile.text.languages import Language
 LABSE = "sentence-transformers/LaBSE"
 LABSE_LAYER = 6  # Where its tokens align best. The upper layers serve the sentence vector.
 _BACKENDS = ("laser.backend", "sentence_transformer", "own_pass")  # The first that claims a name.
-_LABSE_VOCABULARY = 501_153
 _VERSION = 1  # Raise it when the same checkpoint and numeric path would give other vectors.
 
 
@@ -109,9 +107,9 @@ def load(name: str) -> Encoder:
 
 @cache
 def is_labse(name: str) -> bool:
-    """Whether a name is LaBSE's, or that of a folder with a copy."""
-    config = Path(name, "config.json")
-    local = (
-        config.is_file() and json.loads(config.read_bytes()).get("vocab_size") == _LABSE_VOCABULARY
-    )
-    return local or name.lower() == LABSE.lower()
+    """Whether a name is LaBSE's, or that of a folder with a true copy. A fine-tuned one is not."""
+    if not Path(name).is_dir():
+        return name.lower() == LABSE.lower()
+    from bitextile.models import labse
+
+    return labse.is_copy(Path(name))

@@ -17,7 +17,8 @@ _LIBRARY = "sentence-transformers"
 _VOCABULARIES = ("*vocab*.txt", "*merges.txt", "*.model", "*bpe.codes")
 _PICKLES = "*pytorch_model*.bin"  # The library reads these with weights_only.
 _WEIGHTLESS = ("Pooling", "Normalize", "Dropout", "BoW", "WordWeights", "Router", "Asym")
-_POOLINGS = (["cls"], ["mean"], ["cls_token"], ["mean_tokens"])
+BY_FIRST_TOKEN = (["cls"], ["cls_token"])
+_POOLINGS = (*BY_FIRST_TOKEN, ["mean"], ["mean_tokens"])
 _BATCH = 32
 # What the pass in bert.py takes for granted. A file that says otherwise sends a model to the library.
 _ASSUMED: dict[str, dict[str, object]] = {
@@ -144,9 +145,19 @@ def _not_installed(name: str) -> InputError:
     )
 
 
-def _modules(folder: Path) -> list[tuple[str, Path]]:
+def modules_in(folder: Path) -> list[tuple[str, Path]]:
+    """The kind and the folder of each module, in the order in which they run."""
     listed = settings_in(folder / "modules.json") or [{"type": "Transformer", "path": ""}]
     return [(module["type"].rpartition(".")[2], folder / module["path"]) for module in listed]
+
+
+def pooling_modes(place: Path) -> list[str]:
+    """The ways in which a Pooling module pools, however its version of the library spells them."""
+    return [
+        value if key == "pooling_mode" else key.removeprefix("pooling_mode_")
+        for key, value in settings_in(place / "config.json").items()
+        if key.startswith("pooling_mode") and value
+    ]
 
 
 def _agrees(file: Path, assumed: Mapping[str, object]) -> bool:
@@ -156,20 +167,13 @@ def _agrees(file: Path, assumed: Mapping[str, object]) -> bool:
 
 def _has_plain_head(folder: Path) -> bool:
     """Pooling by first token or by mean, then at most one tanh layer, as pooling.py computes."""
-    modules = _modules(folder)
+    modules = modules_in(folder)
     modules = modules[:-1] if modules[-1][0] == "Normalize" else modules
     kinds, places = [kind for kind, _ in modules], dict(modules)
     if kinds != ["Transformer", "Pooling", "Dense"][: len(kinds)] or modules[0][1] != folder:
         return False
-    if "Pooling" in places:
-        settings = settings_in(places["Pooling"] / "config.json")
-        modes = [
-            value if key == "pooling_mode" else key.removeprefix("pooling_mode_")
-            for key, value in settings.items()
-            if key.startswith("pooling_mode") and value
-        ]
-        if modes not in _POOLINGS:
-            return False
+    if "Pooling" in places and pooling_modes(places["Pooling"]) not in _POOLINGS:
+        return False
     if dense := places.get("Dense"):
         return (
             settings_in(dense / "config.json").get("activation_function", "").endswith(".Tanh")
@@ -187,7 +191,7 @@ def _is_whole(folder: Path) -> bool:
 
     return holds(folder, *(f"**/{file}" for file in ("tokenizer.json", *_VOCABULARIES))) and all(
         kind in _WEIGHTLESS or holds(place, "*.safetensors", _PICKLES)
-        for kind, place in _modules(folder)
+        for kind, place in modules_in(folder)
     )
 
 
@@ -199,7 +203,7 @@ def _is_listed(snapshot: Path) -> bool:
 def _refuse_code(name: str, folder: Path) -> None:
     """Without its code, such a model could load as a standard one and give meaningless vectors."""
     types = [module["type"] for module in settings_in(folder / "modules.json")]
-    mapped = [settings_in(place / "config.json").get("auto_map") for _, place in _modules(folder)]
+    mapped = [settings_in(place / "config.json").get("auto_map") for _, place in modules_in(folder)]
     if any("AutoModel" in (own or ()) for own in mapped) or not all(
         kind.startswith("sentence_transformers.") for kind in types
     ):
