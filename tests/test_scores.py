@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import polars as pl
 import pytest
@@ -106,6 +108,7 @@ def test_calibrate_writes_a_file_that_filter_uses(cli, tmp_path):
     write(tmp_path / "in.tsv", "zh\ten\tverdict", *rows)
     status, out, _ = cli("calibrate", "in.tsv", "--langs", "zh", "en", "-o", "own.json")
     assert (status, out.splitlines()[5].split()[:3]) == (0, ["0.5", "33.3%", "100.0%"])
+    assert json.loads((tmp_path / "own.json").read_text())["langs"] == ["zh", "en"]
     command = "filter", "in.tsv", "--langs", "zh", "en", "-o", "out.tsv"
     assert "low_quality" in cli(*command, "--calibration", "own.json")[2]
     write(tmp_path / "in.tsv", *rows, f"{ZH[0]}\t{EN[0]}\tmaybe")

@@ -14,6 +14,11 @@ _FEWEST, _FITTED = 100, 20_000
 _AT_ONCE = 5_000
 
 
+def require_segmenters(langs: LanguagePair) -> None:
+    """Raise now if `with_coverage` would need a library that is not installed."""
+    divided(pl.DataFrame(schema={"src": pl.String, "tgt": pl.String}), langs)
+
+
 def with_coverage(cache: Cache, pairs: Shards, langs: LanguagePair) -> Shards:
     """It rejects nothing: with little data, even a right pair has few links that others bear out."""
     if pairs.count(KEPT) < _FEWEST:

@@ -103,11 +103,14 @@ def _files(root: Path, pattern: str) -> list[str]:
         return [expanded.as_posix()]
     if (root / expanded).is_dir():
         raise InputError(f"{pattern} is a folder. Name its files, as in {expanded / '*.txt'}.")
-    found = map(Path, glob.glob(str(expanded), root_dir=root, recursive=True))  # noqa: PTH207
     own = [(root / name).resolve() for name in OWN]
-    files = [
-        path for path in found if (root / path).is_file() and not _LITTER.search(path.as_posix())
-    ]
+    for link in _dangling(root, expanded):
+        if not any(map((root / link).parent.resolve().is_relative_to, own)):
+            raise InputError(
+                f"{link} is a link to {(root / link).readlink()}, which is not there, so {pattern} "
+                "cannot be read whole.\nRestore or mount what it links to, or delete the link."
+            )
+    files = [path for path in _glob(root, expanded) if (root / path).is_file()]
     names = [p.as_posix() for p in files if not any(map((root / p).resolve().is_relative_to, own))]
     if files and not names:
         raise InputError(
@@ -119,6 +122,24 @@ def _files(root: Path, pattern: str) -> list[str]:
             "If that source is gone for good, remove it from bitextile.toml."
         )
     return sorted(names)
+
+
+def _glob(root: Path, pattern: Path) -> list[Path]:
+    found = map(Path, glob.glob(str(pattern), root_dir=root, recursive=True))  # noqa: PTH207
+    return sorted(path for path in found if not _LITTER.search(path.as_posix()))
+
+
+def _dangling(root: Path, pattern: Path) -> list[Path]:
+    """The links to nothing that a pattern names or matches, or that may be folders on its way."""
+    on_the_way = [
+        path
+        for parent in pattern.parents
+        for path in _glob(root, parent)
+        # A link does not say whether it was to a folder, but a name such as notes.pdf does.
+        if not (set(parent.name) == {"*"} and path.suffix[1:2].isalpha())
+    ]
+    paths = (pattern, *_glob(root, pattern), *on_the_way)
+    return [path for path in paths if (root / path).is_symlink() and not (root / path).exists()]
 
 
 def would_match(patterns: str | tuple[str, str], name: str) -> bool:

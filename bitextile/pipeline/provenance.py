@@ -40,7 +40,7 @@ def fingerprint(workspace: Workspace) -> str:
             sorted(map(encoder.revision, encoders)),
             [checksum(file) for file in workspace.synthetic.values()],
             list(workspace.annotated.values()),
-            scorer.calibration,
+            scorer.calibrations,
             list(map(estimator.revision, scorer.estimators.values())),
         ]
     )
@@ -61,12 +61,17 @@ def models(workspace: Workspace) -> dict[str, Model]:
             used[f"encoder for {lang}"] = model
     if any(map(readable, workspace.pairs)):
         used["scoring encoder"] = described(LABSE, scorer.vectors)
-        revision = digest([quality.network(), scorer.calibration])
-        used["quality"] = Model(name=options.calibration or "default", revision=revision)
-        for langs in workspace.annotated:
-            if fitted := human.calibrated(scorer, human.verdicts(workspace, langs), langs).fitted:
+        used["quality"] = Model(
+            name=", ".join(options.calibrations.values()) or "default",
+            revision=digest([quality.network(), scorer.calibrations or None]),
+        )
+        for langs in filter(readable, workspace.pairs):
+            own = human.calibrated(scorer, human.verdicts(workspace, langs), langs)
+            if calibration := own.calibration(langs):
+                named = scorer.calibration_name(langs)
                 used[f"quality for {pair_name(langs)}"] = Model(
-                    name="verdicts", revision=digest(fitted)
+                    name="verdicts" if named is None else options.calibrations[named],
+                    revision=digest({"weights": calibration.weights}),
                 )
         used["qe"] = Model(
             name="default", revision=digest(qe.head()), validated=qe.head().validated

@@ -1,6 +1,6 @@
 """Scores for pairs through the cache, so that a new threshold or calibration needs no encoder."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +18,7 @@ from bitextile.storage.rows import RowStore
 from bitextile.tasks.align.links import LONGEST
 from bitextile.tasks.score import features, qe, quality
 from bitextile.text.hashing import PAIR_HASH
-from bitextile.text.languages import LanguagePair, for_direction, pair_name
+from bitextile.text.languages import LanguagePair, for_direction, named_pair, pair_name
 
 _CHUNK = 1_024  # Pairs whose token states are in memory at once.
 
@@ -39,21 +39,61 @@ class Named(NamedTuple):
 class Scorer:
     vectors: Vectors
     """LaBSE's, which the shipped models were fitted on."""
-    calibration_file: Path | None = None
+    calibration_files: Mapping[str, Path] = field(default_factory=dict)
+    """By language pair. A file that is named for none stands under the empty name."""
     estimators: Mapping[str, str] = field(default_factory=dict)
+    single_pair: bool = False
+    """Whether it serves a command on files, whose one language pair a calibration must fit."""
     fitted: quality.Calibration | None = None
-    """From annotators' verdicts, where no file is named."""
+    """From annotators' verdicts on a language pair that has no file."""
 
     @cached_property
-    def calibration(self) -> quality.Calibration | None:
-        if not self.calibration_file:
-            return self.fitted
-        try:
-            return quality.Calibration.model_validate_json(self.calibration_file.read_bytes())
-        except (OSError, ValidationError):
+    def calibrations(self) -> dict[str, quality.Calibration]:
+        """What each of `calibration_files` holds."""
+        return {name: _read_calibration(file) for name, file in self.calibration_files.items()}
+
+    def calibration(self, langs: LanguagePair) -> quality.Calibration | None:
+        """A language pair's own, in either direction. Without one, the shipped model stands."""
+        name = self.calibration_name(langs)
+        if name is not None:
+            return self.calibrations[name]
+        return self.fitted if self.fitted and self.fitted.is_for(langs) else None
+
+    def calibration_name(self, langs: LanguagePair) -> str | None:
+        """Which of `calibration_files` applies to a language pair."""
+        for name, calibration in self.calibrations.items():
+            if named_pair(name, [langs, langs[::-1]]) or (self.single_pair and not name):
+                self._require_fit(name, [langs])
+                return name
+            if not name and calibration.is_for(langs):
+                return name
+        return None
+
+    def check_calibrations(self, pairs: Sequence[LanguagePair]) -> None:
+        """Raise unless each file is for exactly one of a workspace's language pairs."""
+        for name in self.calibrations if pairs else ():
+            named = [own for own in pairs if not name or named_pair(name, [own, own[::-1]])]
+            if not named:
+                raise InputError(
+                    f"scoring.calibration.{name} is none of the workspace's language pairs.\n"
+                    f"Name one of: {', '.join(map(pair_name, pairs))}."
+                )
+            self._require_fit(name, named)
+
+    def _require_fit(self, name: str, pairs: Sequence[LanguagePair]) -> None:
+        calibration, file = self.calibrations[name], self.calibration_files[name]
+        fitting = [langs for langs in pairs if calibration.is_for(langs)]
+        if not fitting:
             raise InputError(
-                f"{self.calibration_file} is no calibration. Make one with: bitextile calibrate"
-            ) from None
+                f"{file} was fitted to {'-'.join(calibration.langs or ())}, and says nothing of "
+                f"{' or '.join(map(pair_name, pairs))}.\n"
+                "Leave it out, or make one for these languages with: bitextile calibrate"
+            )
+        if len(fitting) > 1:
+            raise InputError(
+                f"{file} does not record which language pair it was fitted to.\nUnder [scoring], "
+                f'name it for its own, as in: calibration = {{ {pair_name(pairs[0])} = "FILE" }}'
+            )
 
     def named(self, langs: LanguagePair) -> Named | None:
         own = for_direction(self.estimators, langs) or self.estimators.get("")
@@ -72,11 +112,12 @@ class Scorer:
         named = (own := self.named(langs)) and own.key
         if not readable(langs):
             return named
-        return self._measuring(langs), quality.network(), self.calibration, named
+        return self._measuring(langs), quality.network(), self.calibration(langs), named
 
     def rates(self, langs: LanguagePair) -> bool:
         """Whether `quality` means anything for these languages, beyond ranking their pairs."""
-        return readable(langs) and (all(lang.known for lang in langs) or bool(self.calibration))
+        calibrated = bool(self.calibration(langs))
+        return readable(langs) and (calibrated or all(lang.known for lang in langs))
 
     def scored(
         self, pairs: pl.DataFrame, wanted: pl.Expr, langs: LanguagePair, advance: Advance
@@ -103,7 +144,7 @@ class Scorer:
             # A mined pair keeps the cosine that it was found by.
             rows["similarity"].fill_null(measures["similarity"]),
             "coverage",
-            quality=quality.quality(measures, self.calibration).astype("float32"),
+            quality=quality.quality(measures, self.calibration(langs)).astype("float32"),
             qe="qe",
         )
         return pairs.with_row_index("row").update(scores, on="row").drop("row")
@@ -175,6 +216,13 @@ MEASURABLE = pl.all_horizontal(pl.col("src", "tgt").str.len_chars().is_between(1
 
 def readable(langs: LanguagePair) -> bool:
     return all(lang.encoded for lang in langs)
+
+
+def _read_calibration(file: Path) -> quality.Calibration:
+    try:
+        return quality.Calibration.model_validate_json(file.read_bytes())
+    except (OSError, ValidationError):
+        raise InputError(f"{file} is no calibration. Make one with: bitextile calibrate") from None
 
 
 def _through(

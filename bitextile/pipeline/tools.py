@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from bitextile.models.encoder import LABSE, for_language, is_labse
-from bitextile.pipeline.config import Settings
+from bitextile.pipeline.config import Config, Settings
 from bitextile.pipeline.scoring import Scorer
 from bitextile.pipeline.vectors import Vectors
 from bitextile.storage.cache import Cache
@@ -43,8 +43,9 @@ class Tools:
         options, encoder = self.settings.scoring, self.model(self.settings.encoder)
         return Scorer(
             self._of(encoder if is_labse(encoder) else LABSE),
-            self.root / options.calibration if options.calibration else None,
+            {pair: self.root / name for pair, name in options.calibrations.items()},
             {way: self.model(name) for way, name in options.estimators.items()},
+            single_pair=not isinstance(self.settings, Config),
         )
 
     def model(self, name: str) -> str:

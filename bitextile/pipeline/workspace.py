@@ -3,17 +3,17 @@
 import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, filterfalse
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions
+from bitextile.pipeline import coverage
 from bitextile.pipeline.annotation.options import SelectOptions
 from bitextile.pipeline.config import FILE, BitextSource, Config, Source, read_toml, validated
 from bitextile.pipeline.inputs import OWN, Input, matches, without_misread, would_match
+from bitextile.pipeline.scoring import readable
 from bitextile.pipeline.tools import Tools
 from bitextile.storage.annotations import DONE, Log, Row
 from bitextile.storage.cache import Cache
@@ -29,7 +29,7 @@ from bitextile.text.languages import (
     language,
     named_pair,
 )
-from bitextile.text.words import word_counts
+from bitextile.text.words import require_segmenter
 
 
 class Workspace:
@@ -184,7 +184,14 @@ class Workspace:
 
     def check(self, *, pairs: bool = True) -> None:
         """Raise what is wrong with the configuration or its paths, before any work is done."""
-        _ = self.texts, self.bitexts, self.holdouts, self.tools.rules, self.tools.scorer.calibration
+        _ = (
+            self.texts,
+            self.bitexts,
+            self.holdouts,
+            self.tools.rules,
+            self.tools.scorer.calibrations,
+        )
+        self.tools.scorer.check_calibrations(self.pairs)
         for lang in self.embedded:
             self.tools.vectors(lang)
         for name in filter(None, self.tools.scorer.estimators):
@@ -193,8 +200,10 @@ class Workspace:
                     f"{self.file}: scoring.estimator.{name} is none of its directions."
                 )
         _ = [named.key for way in self.ways if (named := self.tools.scorer.named(way))]
-        for lang, _tgt in self.pairs if self.config.scoring.best_words else ():
-            word_counts(pl.Series([""]), lang)
+        for langs in filterfalse(readable, self.pairs):
+            coverage.require_segmenters(langs)
+        for lang, _tgt in (*self.pairs, *self.synthetic) if self.config.scoring.best_words else ():
+            require_segmenter(lang)
         if unused := self.config.rules.unused(self.pairs):
             raise InputError(f"{self.file}: rules.pair.{unused[0]} is none of its language pairs.")
         if pairs and not self.pairs:

@@ -76,19 +76,17 @@ def post_edits(workspace: Workspace, langs: LanguagePair) -> pl.DataFrame:
 
 
 def calibrated(scorer: Scorer, judged: pl.DataFrame, langs: LanguagePair) -> Scorer:
-    """The scorer, fitted to a language pair's verdicts if they are enough and none is configured."""
+    """The scorer, fitted to a language pair's verdicts if they are enough and it has no file."""
     judged = judged.filter(~pl.col("corrected"), MEASURABLE)
     if (
-        scorer.calibration
+        scorer.calibration(langs)
         or not readable(langs)
         or len(judged) < _FEWEST_VERDICTS
         or not calibrate.has_both(judged["good"])
     ):
         return scorer
-    return replace(
-        scorer,
-        fitted=calibrate.calibrate(scorer.measures(judged, langs), judged["good"]).calibration,
-    )
+    fitted = calibrate.calibrate(scorer.measures(judged, langs), judged["good"], langs)
+    return replace(scorer, fitted=fitted.calibration)
 
 
 def _oriented(item: dict[str, str], other: str, langs: LanguagePair) -> dict[str, Any]:

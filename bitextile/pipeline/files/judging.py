@@ -51,7 +51,8 @@ def calibrate(
     rows = rows.drop_nulls("good")
     fitting.check_verdicts(rows["good"])
     with progress("Scoring", 2 * len(rows)) as advance:
-        return fitting.calibrate(job.tools.scorer.measures(rows, langs, advance), rows["good"])
+        measures = job.tools.scorer.measures(rows, langs, advance)
+    return fitting.calibrate(measures, rows["good"], langs)
 
 
 def rated(

@@ -8,6 +8,7 @@ import scipy
 
 from bitextile.errors import InputError
 from bitextile.tasks.score.quality import Calibration, Floats, design
+from bitextile.text.languages import LanguagePair
 
 _FEWEST = 10
 _FOLDS = 10
@@ -35,7 +36,10 @@ def check_verdicts(good: pl.Series) -> None:
         )
 
 
-def calibrate(features: pl.DataFrame, good: pl.Series) -> Calibrated:
+def calibrate(
+    features: pl.DataFrame, good: pl.Series, langs: LanguagePair | None = None
+) -> Calibrated:
+    """Fit a calibration for a language pair to whether each of its pairs is `good`."""
     x, y = design(features), good.to_numpy()
     folds = np.argsort(y, kind="stable").argsort() % _FOLDS
     after = np.empty(len(y))
@@ -48,7 +52,9 @@ def calibrate(features: pl.DataFrame, good: pl.Series) -> Calibrated:
         right = (kept & y).sum(1)
         columns[f"precision {name}"] = np.where(right, right / kept.sum(1).clip(1), 0)
         columns[f"recall {name}"] = right / y.sum()
-    return Calibrated(Calibration(weights=_fit(x, y).round(4).tolist()), pl.DataFrame(columns))
+    tags = langs and (langs[0].tag, langs[1].tag)
+    fitted = Calibration(weights=_fit(x, y).round(4).tolist(), langs=tags)
+    return Calibrated(fitted, pl.DataFrame(columns))
 
 
 def _fit(x: Floats, y: Floats) -> Floats:

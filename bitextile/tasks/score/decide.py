@@ -19,8 +19,8 @@ BY_SCORES_ALONE = pl.col("reasons").list.eval(_ON_SCORES).list.all()
 
 
 class ScoringOptions(Options):
-    calibration: str | None = None
-    """A file from `bitextile calibrate`."""
+    calibration: str | dict[str, str] | None = None
+    """A file from `bitextile calibrate`, for its own language pair, or one for each named pair."""
     estimator: str | dict[str, str] | None = None
     """A model's hub name or folder in place of the shipped `qe`, or one for each named direction."""
     best_words: int | None = Field(None, gt=0)
@@ -29,7 +29,16 @@ class ScoringOptions(Options):
     @property
     def estimators(self) -> dict[str, str]:
         """By direction. One for all of them stands under the empty name."""
-        return {"": self.estimator} if isinstance(self.estimator, str) else self.estimator or {}
+        return _by_name(self.estimator)
+
+    @property
+    def calibrations(self) -> dict[str, str]:
+        """By language pair. A file that is named for none stands under the empty name."""
+        return _by_name(self.calibration or None)
+
+
+def _by_name(given: str | dict[str, str] | None) -> dict[str, str]:
+    return {"": given} if isinstance(given, str) else given or {}
 
 
 def decide(pairs: pl.DataFrame, options: Thresholds) -> pl.DataFrame:

@@ -7,9 +7,10 @@ import numpy as np
 import polars as pl
 import scipy
 from numpy.typing import NDArray
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from bitextile.tasks.score.features import FEATURES, MIRRORED
+from bitextile.text.languages import LanguagePair
 
 Floats = NDArray[np.float64]
 
@@ -41,7 +42,13 @@ class Network(BaseModel):
 class Calibration(BaseModel):
     """A correction to the shipped network's log odds, from a user's verdicts."""
 
-    weights: list[float]
+    weights: list[float] = Field(min_length=len(FEATURES) + 2, max_length=len(FEATURES) + 2)
+    langs: tuple[str, str] | None = None
+    """The tags of the language pair that was judged. Files of version 0.3 have none."""
+
+    def is_for(self, langs: LanguagePair) -> bool:
+        """Whether these may be its languages, in either order."""
+        return self.langs is None or set(self.langs) == {lang.tag for lang in langs}
 
 
 @cache
