@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from bitextile.pipeline.export.dataset import Dataset as Dataset
     from bitextile.pipeline.export.stream import pairs as pairs
     from bitextile.pipeline.export.writing import export as export
+    from bitextile.pipeline.held_out.test_sets import lift as lift
     from bitextile.pipeline.initialising import init as init
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # The hub's library reads it on import.
@@ -51,6 +52,7 @@ _MODULES = {
     "pipeline.export.writing": "export",
     "pipeline.export.stream": "pairs",
     "pipeline.export.dataset": "Dataset",
+    "pipeline.held_out.test_sets": "lift",
     "pipeline.initialising": "init",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}

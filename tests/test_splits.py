@@ -7,12 +7,14 @@ from xxhash import xxh3_64_intdigest
 
 from bitextile.schemas.tables import SENTENCE_SPLITS
 from bitextile.tasks.split.assign import assign
+from bitextile.tasks.split.dividing import Corpus, divide
+from bitextile.tasks.split.held_out import HeldOut, sides
 from bitextile.tasks.split.sampling import SplitOptions
 
 NONE = SENTENCE_SPLITS.to_frame()
 
 
-def pair(a, b, domain="", mined=False, declared=None):
+def pair(a, b, domain="", mined=False, declared=None, settled=False):
     """A sentence is written as its language's letter and a number."""
     return {
         "sides": [a, b],
@@ -21,6 +23,7 @@ def pair(a, b, domain="", mined=False, declared=None):
         "mined": mined,
         "unfit": False,
         "declared": declared,
+        "settled": settled,
     }
 
 
@@ -28,14 +31,33 @@ def keys(sentences):
     return pl.Series("key", [xxh3_64_intdigest(s.encode()) for s in sentences], pl.UInt64)
 
 
+def table(pairs):
+    """The pairs as a frame, and their members."""
+    rows = pl.DataFrame(pairs, schema_overrides={"declared": pl.String})
+    rows = rows.with_columns(kept=True, id=keys(" ".join(one["sides"]) for one in pairs))
+    members = rows.with_row_index("row").explode("sides")
+    return rows, members.select("row", keys(members["sides"]))
+
+
 def run(pairs, previous=NONE, holdouts=(), **options):
     """Each pair's split, or why it has none, and the sentences' splits."""
-    rows = pl.DataFrame(pairs, schema_overrides={"declared": pl.String}).with_columns(kept=True)
-    members = rows.with_row_index("row").explode("sides")
-    members = members.select("row", keys(members["sides"]))
-    splits = assign(rows, members, keys(holdouts), previous, SplitOptions(**options))
+    rows, members = table(pairs)
+    a, b = pl.col("sides").list.first(), pl.col("sides").list.last()
+    texts = rows.select(src=a, tgt=b, src_lang=pl.lit("en"), tgt_lang=pl.lit("de"))
+    held = pl.Series("text", holdouts, pl.String).to_frame()
+    held = held.with_columns(lang=pl.lit("en"), role=pl.lit("holdout"), original="text")
+    corpus = Corpus(rows, members, list(sides([texts])))
+    splits = divide(corpus, HeldOut().plus(held), previous, SplitOptions(**options))
     fates = [split or ("holdout" if held else "leak") for split, held, _ in splits.pairs.rows()]
     return fates, splits.sentences
+
+
+def assigned(pairs, previous, holdout, **options):
+    """The same as `run` gives, without its search."""
+    rows, members = table(pairs)
+    rows = rows.with_columns(holdout=pl.col("sides").list.contains(holdout))
+    splits = assign(rows, members, previous, SplitOptions(**options))
+    return splits.pairs["split"].to_list(), splits.sentences
 
 
 def parallel(count, start=0, langs=("ab",), **traits):
@@ -99,6 +121,23 @@ def test_a_later_test_set_takes_its_sentences_out_of_train_for_good():
         assert fates == ["leak", "test"]
 
 
+def test_pairs_follow_a_users_test_set_only_up_to_the_limit():
+    own, followers = parallel(50, declared="test"), parallel(50, langs=("ac",))
+    fates, sentences = run([*own, *followers], limit=20)
+    assert (set(fates[:50]), Counter(fates[50:])) == ({"test"}, {"test": 20, "leak": 30})
+    assert run([*own, *followers], sentences, limit=20)[0] == fates
+
+
+def test_a_lower_limit_takes_no_pair_out_of_test():
+    own, followers = parallel(5, declared="test"), parallel(5, langs=("ac",), settled=True)
+    assert set(run([*own, *followers], limit=2)[0]) == {"test"}
+
+
+def test_one_test_sentence_does_not_fill_another_test_set():
+    fates, _ = run([pair("a0", "b0", declared="test"), *(pair("a0", f"c{n}") for n in range(40))])
+    assert Counter(fates) == {"test": 1, "leak": 40}
+
+
 def test_a_holdouts_direct_translations_are_held_out():
     fates, _ = run([pair("a1", "b1"), pair("b1", "c1"), pair("c1", "d1")], holdouts=["a1"])
     assert fates == ["holdout", "holdout", "train"]
@@ -121,9 +160,9 @@ PAIRS = st.lists(
 def test_no_sentence_is_ever_in_two_splits(corpora):
     seen, previous = defaultdict(set), NONE
     for pairs in corpora:
-        fates, sentences = run(pairs, previous, ["a0"], share=0.3)
-        assert run(pairs[::-1], previous, ["a0"], share=0.3)[0] == fates[::-1]
-        again, unchanged = run(pairs, sentences, ["a0"], share=0.3)
+        fates, sentences = assigned(pairs, previous, "a0", share=0.3)
+        assert assigned(pairs[::-1], previous, "a0", share=0.3)[0] == fates[::-1]
+        again, unchanged = assigned(pairs, sentences, "a0", share=0.3)
         assert (again, unchanged.rows()) == (fates, sentences.rows())
         for one, fate in zip(pairs, fates, strict=True):
             for sentence in one["sides"] if fate in ("train", "dev", "test") else ():

@@ -121,6 +121,8 @@ def verify(
             print(line)
         for problem in result.problems:
             print(f"{problem.version}: FAILED {problem.check}: {problem.detail}")
+        if any(problem.check == "leaks" for problem in result.problems):
+            print("`export` leaves such pairs out, and `refresh` publishes a version without them.")
         if result.ok and not result.versions:
             print("There are no versions yet, so there is nothing to check.")
     raise Exit(not result.ok)
@@ -149,6 +151,16 @@ def rollback(version: Version, folder: Folder = Path()) -> None:
 def release(folder: Folder = Path()) -> None:
     """Let LATEST follow the newest version again, after a rollback."""
     print(f"LATEST is {_stored(folder).release()}, and follows the newest version.")
+
+
+def lift(
+    holdout: Annotated[str, Argument(metavar="HOLDOUT", help="The path that the file had.")],
+    folder: Folder = Path(),
+) -> None:
+    """Release the sentences that a holdout file no longer lists. Until then they stay held out."""
+    count = counted(bitextile.lift(holdout, folder), "sentence")
+    print(f"Released {count} of {holdout}, with their translations.")
+    print("To publish the pairs that they kept out, run: bitextile refresh")
 
 
 def prune(
@@ -184,4 +196,4 @@ def prune(
         print("This does not touch annotations/, rounds/ or the sample pairs in .prefect/.")
 
 
-COMMANDS = (versions, explain, diff, verify, tag, untag, rollback, release, prune)
+COMMANDS = (versions, explain, diff, verify, tag, untag, rollback, release, lift, prune)

@@ -81,6 +81,9 @@ def filter(
     ] = None,
     calibration: Calibration = None,
     estimator: Estimator = None,
+    convert_script: Annotated[
+        bool, Option("--convert-script", help="Write Chinese in its language's own script.")
+    ] = False,
     columns: Columns = None,
     encoding: Encoding = None,
     config: Config = None,
@@ -92,7 +95,8 @@ def filter(
     check_outputs(pairs, [output, rejected] if rejected else [output])
     scoring = {"best_words": best_words, "calibration": calibration, "estimator": estimator}
     rules = {"min_quality": min_quality}
-    with job_with(config, encoding=encoding, columns=columns, scoring=scoring, rules=rules) as job:
+    reading = {"encoding": encoding, "columns": columns, "convert_script": convert_script or None}
+    with job_with(config, scoring=scoring, rules=rules, **reading) as job:
         _report(
             write_pairs(work.filter(job, pair_files(pairs), langs, rules_only), output, rejected),
             "pair",
@@ -110,6 +114,8 @@ def _report(counts: "Counts", noun: str, output: Path) -> None:
         note(f"Their expected precision is {counts.precision}.")
     if counts.rejected:
         note(f"Rejected {counts.rejected:,}: {counts.why}.")
+    for remark in counts.remarks:
+        note(remark)
 
 
 COMMANDS = (embed, mine, filter)

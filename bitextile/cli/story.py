@@ -10,7 +10,7 @@ def told(story: Story) -> Iterator[str]:
     """Its paragraphs."""
     yield from map(_sentence, story.sentences)
     for file in story.holdouts:
-        yield f"It is in the holdout {file}, so neither it nor its translations are trained on."
+        yield f"The holdout {file} has it, nearly has it or translates it, so it is never trained on."
     yield from (_pair(pair, story.latest) for pair in story.pairs[:MOST])
     if len(story.pairs) > MOST:
         yield f"More pairs hold it. These are the first {MOST}."

@@ -140,6 +140,8 @@ def _summarise(result: "Refreshed") -> None:
     for name, c in manifest.synthetic.items():
         rejected = f" Rejected {c.rejected:,}: {c.why}." * bool(c.rejected)
         print(f"\nApart from those, {counted(c.kept, 'back-translation')} for {name}.{rejected}")
+    if manifest.remarks:
+        print("", *manifest.remarks, sep="\n")
     for section in result.summary:
         if section.title == UNPUBLISHED:
             print()

@@ -30,7 +30,7 @@ def refresh(workspace: str, accept: bool = False) -> Refreshed:
         passed = run.once(gates.check_sources, accept)
         texts = run.each(steps.read_text, space.texts)
         given = run.each(steps.read_bitext, space.bitexts)
-        holdouts = run.once(steps.read_holdouts)
+        held = run.once(steps.read_holdouts)
         embedded = run.parts(steps.embed, space.embedded, lambda x: steps.embedding_parts(texts[x]))
         shards = run.each(steps.shard, space.embedded, lambda x: [embedded[x]])
         searches = run.parts(
@@ -41,11 +41,11 @@ def refresh(workspace: str, accept: bool = False) -> Refreshed:
             steps.accept, space.legs, lambda p: [only(texts, p), only(mined, [p, *space.legs[p]])]
         )
         checked = run.each(steps.check, space.pairs, lambda p: [given.get(p, []), accepted.get(p)])
-        splits = run.once(splitting.split, checked, holdouts)
-        real = texts, checked, holdouts, splits
+        splits = run.once(splitting.split, checked, held)
+        real = texts, checked, held, splits
         synthetic = run.each(check_synthetic, space.synthetic, lambda way: real)
         result = run.once(publishing.publish, texts, mined, checked, splits, synthetic, passed)
-        run.once(tracing.index, result, start, texts, holdouts, searches, mined)
+        run.once(tracing.index, result, start, texts, searches, mined)
         return dashboard.refreshed(result, space.log)
 
 

@@ -3,9 +3,11 @@
 import os
 import secrets
 import shutil
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import mkdtemp
 
 PARTIAL = ".partial-"
 
@@ -31,6 +33,18 @@ def write_text(target: Path, text: str, mode: int = 0o666) -> None:
     with atomically(target) as draft:
         draft.touch(mode)
         draft.write_text(text, "utf-8")
+
+
+def temporary_folder(owner: object) -> Path:
+    """A new folder that is deleted with its owner, though not by a process that was forked."""
+    folder, process = Path(mkdtemp(prefix="bitextile-")), os.getpid()
+
+    def delete() -> None:
+        if os.getpid() == process:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    weakref.finalize(owner, delete)
+    return folder
 
 
 def remove(path: Path) -> None:

@@ -22,6 +22,8 @@ class ReadOptions(Options):
     """The name of a workbook's sheet."""
     quoted: bool | None = None
     """Whether a TSV quotes its cells as CSV does. By default its content decides."""
+    convert_script: bool = False
+    """Whether Traditional text under zh, or Simplified under zh-Hant, is converted."""
 
     @field_validator("columns")
     @classmethod

@@ -83,7 +83,7 @@ def _reader(path: Path, options: ReadOptions) -> Reader | None:
 
 
 def _lines(path: Path, options: ReadOptions) -> Iterator[pl.DataFrame]:
-    return (_whole(rows, path) for rows in lines.read(path, (), options))
+    return (whole(rows, path) for rows in lines.read(path, (), options))
 
 
 def _cells(path: Path, options: ReadOptions) -> Iterator[Text]:
@@ -91,7 +91,7 @@ def _cells(path: Path, options: ReadOptions) -> Iterator[Text]:
     if formats.kind(path) not in (".tsv", ".csv"):
         options = options.model_copy(update={"quoted": bool(options.quoted)})
     for rows in filter(len, tsv.records(path, (), options)):
-        _whole(rows.with_columns(malformed=pl.col("cells").is_null()), path)
+        whole(rows.with_columns(malformed=pl.col("cells").is_null()), path)
         usual = min(rows["cells"].list.len().mode())
         for line, cells in rows["line", "cells"].iter_rows():
             yield from ((line, text) for text in _texts_in(cells, usual))
@@ -138,7 +138,7 @@ def _as_any_source(
             rows = rows[1:]
         first = False
         for side, name in enumerate(names):
-            yield _whole(rows, " or ".join(map(str, paths))).select("line", text=name, side=side)
+            yield whole(rows, " or ".join(map(str, paths))).select("line", text=name, side=side)
 
 
 def _headings(raw: str | None) -> list[str]:
@@ -148,9 +148,10 @@ def _headings(raw: str | None) -> list[str]:
     return cells if plain and len(cells) >= 2 else []
 
 
-def _whole(rows: pl.DataFrame, path: Path | str) -> pl.DataFrame:
+def whole(rows: pl.DataFrame, path: Path | str) -> pl.DataFrame:
+    """The same rows of a test set, if none is malformed."""
     if len(bad := rows.filter("malformed")):
-        fix = "Mend that row, which may have a stray separator, an open quote or a NUL."
+        fix = "Mend that row, which may have a stray separator, an open quote or a NUL, or be a header."
         raise _unreadable(path, bad["line"][0], fix)
     return rows
 

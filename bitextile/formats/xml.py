@@ -45,6 +45,7 @@ def elements(path: Path, file: IO[bytes], root: str, *names: str) -> Iterator[El
         no_network=True,
         remove_comments=True,
         remove_pis=True,
+        collect_ids=False,  # Editors repeat an xml:id, and nothing here looks one up.
     )
     try:
         for _, element in events:

@@ -31,11 +31,9 @@ def ruled(tools: Tools, drafts: Shards, langs: LanguagePair) -> Shards:
     return tools.cache.step("rules", 1, inputs, lambda: with_rules(tools, drafts, langs))
 
 
-def scored(
-    tools: Tools, pairs: Shards, langs: LanguagePair, scorer: Scorer | None = None
-) -> Shards:
+def scored(tools: Tools, pairs: Shards, langs: LanguagePair, scorer: Scorer) -> Shards:
     """Pairs with scores, and the reasons that follow. What a rule rejected meets no model."""
-    scorer, options = scorer or tools.scorer, tools.settings.rules.of(langs)
+    options = tools.settings.rules.of(langs)
 
     def compute() -> Iterator[pl.DataFrame]:
         with progress(f"Scoring {pair_name(langs)}", 2 * pairs.count(KEPT)) as advance:
@@ -46,7 +44,9 @@ def scored(
     return tools.cache.step("scored", 1, (pairs.key, scorer.key(langs), options), compute)
 
 
-def selected(tools: Tools, pairs: Shards, langs: LanguagePair) -> Iterator[pl.DataFrame]:
+def selected(
+    tools: Tools, pairs: Shards, langs: LanguagePair, scorer: Scorer
+) -> Iterator[pl.DataFrame]:
     """Pairs with the reasons that depend on all the others: repeats, and the budget of words."""
     ranks = pairs.columns(*PAIR_COLUMNS)
     doubted = pairs.count(pl.col("reasons").list.contains("low_quality"))
@@ -58,7 +58,7 @@ def selected(tools: Tools, pairs: Shards, langs: LanguagePair) -> Iterator[pl.Da
     off = tools.settings.rules.of(langs).off
     flags = duplicate_pairs(ranks)
     flags = flags.select(flags[name] & (name not in off) for name in flags.columns)
-    if (budget := tools.settings.scoring.best_words) and tools.scorer.rates(langs):
+    if (budget := tools.settings.scoring.best_words) and scorer.rates(langs):
         counts = pl.concat(word_counts(rows["src"], langs[0]) for rows in pairs)
         training = pairs.columns(pl.col("declared").is_null()).to_series()
         kept = training & ranks["kept"] & ~flags.select(pl.any_horizontal(pl.all())).to_series()

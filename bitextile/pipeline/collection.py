@@ -14,9 +14,10 @@ from bitextile.schemas.tables import PASSED
 from bitextile.storage.cache import Shards
 from bitextile.tasks.mine.spans import Sentences, Sides
 from bitextile.tasks.prepare.pairs import join_sides, prepare_pairs, repair_pairs
+from bitextile.text.hashing import hashed
 from bitextile.text.languages import Language, LanguagePair
 
-_FETCHED = ("text", "spaced", "line", "source", "domain", "licence", "repairs")
+_FETCHED = ("text", "spaced", "line", "source", "domain", "licence", "repairs", "document")
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,11 @@ class Collection:
     @cached_property
     def rows(self) -> pl.DataFrame:
         """All that is held in memory for each sentence."""
-        columns = self.shards.columns("hash", "part", "length", "document", PASSED.alias("usable"))
-        return columns.with_row_index("row")
+        named = pl.col("document").is_not_null()
+        document = pl.when(named).then(hashed(pl.col("document").fill_null(""))).alias("document")
+        columns = self.shards.columns("hash", "part", "length", document, PASSED.alias("usable"))
+        position = pl.when(named).then((pl.col("length") > 0).cum_sum().over("document"))
+        return columns.with_row_index("row").with_columns(position=position)
 
     @cached_property
     def sentences(self) -> Sentences:
@@ -77,5 +81,11 @@ class Both(NamedTuple):
             scores = [
                 pairs[name] for name in ("margin", "similarity", "probability") if name in pairs
             ]
-            rows = join_sides(src, tgt).with_columns(*scores, origin=pl.lit("mined"))
+            positions = (
+                side.rows["position"].gather(pairs[f"{name}_first"])
+                for name, side in self._asdict().items()
+            )
+            rows = join_sides(src, tgt).with_columns(
+                *scores, origin=pl.lit("mined"), position=pl.coalesce(positions)
+            )
             yield prepare_pairs(repair_pairs(rows, self.langs), self.langs)

@@ -55,7 +55,9 @@ class BitextSource(Source):
     split: Literal["dev", "test"] | None = None
     """Makes it your own dev or test set."""
     trusted: bool | None = None
-    """Keep faulty pairs, with their `reasons`. True by default only with `split`."""
+    """Never doubt that its sides translate each other. True by default only with `split`."""
+    documents: Literal["files"] | None = None
+    """Whether each file is a document in order, which fills `document` and `position`."""
 
 
 class HoldoutSource(Source):

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions
+from bitextile.storage import holdouts
 from bitextile.text.hashing import digest, file_digest
 from bitextile.text.languages import Language
 
 # What Bitextile writes is never its own input, whatever a glob matches.
-OWN = ("corpus", "cache", "annotations", "rounds", "bitextile.toml")
+OWN = ("corpus", "cache", "annotations", "rounds", "bitextile.toml", holdouts.FILE)
 # What Windows, macOS and Office leave in a folder. A glob skips hidden files by itself.
 _LITTER = re.compile(r"(?i)(^|/)(thumbs\.db$|desktop\.ini$|~\$[^/]*$|__MACOSX/)")
 _SMALL_BYTES, _BUNDLED = 200_000, 128
@@ -114,7 +115,7 @@ def _files(root: Path, pattern: str) -> list[str]:
     names = [p.as_posix() for p in files if not any(map((root / p).resolve().is_relative_to, own))]
     if files and not names:
         raise InputError(
-            f"{pattern} is where Bitextile writes. Keep sources out of {', '.join(OWN[:-1])}."
+            f"{pattern} is where Bitextile writes. Keep sources out of {', '.join(OWN[:-2])}."
         )
     if not names:
         raise InputError(
@@ -140,6 +141,12 @@ def _dangling(root: Path, pattern: Path) -> list[Path]:
     ]
     paths = (pattern, *_glob(root, pattern), *on_the_way)
     return [path for path in paths if (root / path).is_symlink() and not (root / path).exists()]
+
+
+def has_files(root: Path, patterns: str | tuple[str, str]) -> bool:
+    """Whether a source's path, or either of its two, names any file."""
+    paths = map(Path.expanduser, map(Path, [patterns] if isinstance(patterns, str) else patterns))
+    return any((root / found).is_file() for path in paths for found in (path, *_glob(root, path)))
 
 
 def would_match(patterns: str | tuple[str, str], name: str) -> bool:

@@ -66,8 +66,7 @@ def models(workspace: Workspace) -> dict[str, Model]:
             revision=digest([quality.network(), scorer.calibrations or None]),
         )
         for langs in filter(readable, workspace.pairs):
-            own = human.calibrated(scorer, human.verdicts(workspace, langs), langs)
-            if calibration := own.calibration(langs):
+            if calibration := human.scorer(workspace, langs).calibration(langs):
                 named = scorer.calibration_name(langs)
                 used[f"quality for {pair_name(langs)}"] = Model(
                     name="verdicts" if named is None else options.calibrations[named],

@@ -12,7 +12,7 @@ import polars as pl
 from bitextile.formats.report import page
 from bitextile.pipeline import gates, provenance
 from bitextile.pipeline.corpus.summary import headline, summary
-from bitextile.pipeline.splitting import Checked
+from bitextile.pipeline.splitting import Checked, Split
 from bitextile.pipeline.workspace import Workspace
 from bitextile.schemas.frames import beside
 from bitextile.schemas.manifest import Counts, Manifest
@@ -20,6 +20,7 @@ from bitextile.schemas.report import Section
 from bitextile.schemas.tables import PAIRS, PASSED, SENTENCES, conform, with_reasons
 from bitextile.storage.cache import Shards
 from bitextile.storage.version import Draft, Version
+from bitextile.tasks.split.held_out import IS_HOLDOUT, texts_digest
 from bitextile.text.languages import Language, LanguagePair, pair_name
 
 
@@ -52,7 +53,7 @@ def publish(
     sentences: Mapping[Language, Shards],
     mined: Mapping[LanguagePair, Shards],
     checked: Checked,
-    splits: Shards,
+    splits: Split,
     synthetic: Checked,
     accepted: list[str] | None,
 ) -> Refreshed:
@@ -65,7 +66,9 @@ def publish(
         manifest = _written(workspace, draft, sentences, checked, splits, synthetic)
         sound = list(previous.intact()) if previous else []
         whole = previous if previous and len(sound) == len(previous.manifest.checksums) else None
+        holdouts = splits.held.filter(IS_HOLDOUT).drop_nulls("original")
         if whole and whole.manifest.checksums == manifest.checksums and not accepted:
+            workspace.remembered.write(holdouts)
             raise _UnchangedError
         sections = summary(workspace, Version(draft.folder, manifest), whole, mined)
         if previous:
@@ -73,6 +76,7 @@ def publish(
                 workspace, previous.manifest, manifest, accepted is not None, sections
             )
             manifest.accepted = [*(accepted or ()), *found]
+        workspace.remembered.write(holdouts)
         draft.share(manifest.checksums, sound)
         draft.describe(manifest, page(f"Corpus {draft.name}", headline(manifest), sections))
     versions.settle()
@@ -85,18 +89,17 @@ def _written(
     draft: Draft,
     sentences: Mapping[Language, Shards],
     checked: Checked,
-    splits: Shards,
+    splits: Split,
     synthetic: Checked,
 ) -> Manifest:
-    assigned, sentence_splits = splits
-    pairs = {}
+    assigned, pairs, previous = splits.pairs, {}, workspace.versions.newest()
     for langs, shards in checked.items():
         name = pair_name(langs)
         pairs[name] = _write_pairs(draft, name, beside(shards, assigned))
         assigned = assigned.slice(pairs[name].read)
     return Manifest(
         version=draft.name,
-        previous=next(reversed(workspace.versions.names()), None),
+        previous=previous and previous.name,
         created=datetime.now(UTC).replace(microsecond=0),
         bitextile=release("bitextile"),
         inputs=list(provenance.inputs(workspace)),
@@ -107,7 +110,9 @@ def _written(
         synthetic={
             pair_name(k): _write_synthetic(draft, pair_name(k), s) for k, s in synthetic.items()
         },
-        checksums=draft.seal(sentence_splits),
+        checksums=draft.seal(splits.sentences),
+        test_sets=texts_digest(splits.held.drop_nulls("original")),
+        carries_format_1_keys=bool(previous and previous.has_format_1_keys),
     )
 
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from bitextile import formats
 from bitextile.errors import InputError
-from bitextile.formats.rows import text_columns
+from bitextile.formats.test_sets import whole
 from bitextile.pipeline.inputs import Input, bundles
 from bitextile.pipeline.tools import Tools
 from bitextile.schemas.frames import rebatched
@@ -17,10 +17,7 @@ from bitextile.tasks.prepare.duplicates import duplicate_sentences
 from bitextile.tasks.prepare.pairs import clean_pairs, prepare_pairs
 from bitextile.tasks.prepare.sentences import prepare_sentences
 from bitextile.tasks.prepare.sorting import identified, in_language
-from bitextile.tasks.split.members import text_members
-from bitextile.text.cleaning import clean
-from bitextile.text.hashing import file_digest, hashed
-from bitextile.text.keys import key
+from bitextile.text.hashing import file_digest
 from bitextile.text.languages import Language, LanguagePair
 
 Step = Callable[[pl.DataFrame], pl.DataFrame]
@@ -39,7 +36,7 @@ def read_text(
         sort = partial(identified, identifier)
         mixed = _read(tools.cache, "mixed", bundle, as_text, sort, identifier.revision)
         own = (prepare(in_language(rows, lang, among)) for rows in mixed)
-        return tools.cache.step("sorted", 3, (mixed.key, lang, among), lambda: own)
+        return tools.cache.step("sorted", 4, (mixed.key, lang, among), lambda: own)
 
     return checked_sentences(tools, lang, sum(map(lines, bundles(inputs)), Shards()))
 
@@ -66,35 +63,25 @@ def read_bitext(cache: Cache, langs: LanguagePair, inputs: Sequence[Input]) -> l
     return [_read(cache, "given", bundle, label, prepare, langs) for bundle in bundles(inputs)]
 
 
-def read_holdout(cache: Cache, found: Input) -> Shards:
-    """The `key` of each text and sentence in a holdout."""
-
-    def keys(rows: pl.DataFrame) -> pl.DataFrame:
-        sides = zip(text_columns(found.langs), found.langs, strict=True)
-        texts = [(clean(rows[side], lang).to_frame("text"), lang) for side, lang in sides]
-        members = [
-            text_members(side.with_columns(row=0, key=key(pl.col("text"))), lang)
-            for side, lang in texts
-        ]
-        return pl.concat(members).filter(~pl.col("loose")).select("key")
-
-    return _read(cache, "holdout", [found], _whole, keys)
-
-
 def as_text(rows: pl.DataFrame, found: Input) -> pl.DataFrame:
     """A reader's lines, with their provenance and their `document`."""
     names = {"files": pl.lit(found.names[0]), "rows": pl.col("source")}
-    document = hashed(names[found.documents]) if found.documents else pl.lit(None, pl.UInt64)
+    document = names[found.documents] if found.documents else pl.lit(None, pl.String)
     return _labelled(rows, found, found.names).with_columns(document=document)
 
 
 def as_pairs(rows: pl.DataFrame, found: Input, langs: LanguagePair) -> pl.DataFrame:
     """A reader's pairs in the order of `langs`, with their provenance."""
-    rows, names = _whole(rows, found) if found.split else rows, found.names
+    rows, names = whole(rows, found.paths[0]) if found.split else rows, found.names
     if found.langs != langs:
         rows, names = rows.with_columns(src="tgt", tgt="src"), names[::-1]
     declared = {"trusted": pl.lit(found.trusted), "declared": pl.lit(found.split, pl.String)}
-    return _labelled(rows, found, names).with_columns(origin=pl.lit("given"), **declared)
+    place = {"document": pl.lit(" + ".join(names)), "position": pl.col("line")}
+    return _labelled(rows, found, names).with_columns(
+        pl.lit("given").alias("origin"),
+        *(pl.when(bool(found.documents)).then(own).alias(name) for name, own in place.items()),
+        **declared,
+    )
 
 
 def drafted(rows: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
@@ -120,7 +107,7 @@ def _read(
                 raise InputError(f"{found.paths[0]} changed while it was being read. Run again.")
 
     inputs = [found.key for found in bundle], depends_on
-    return cache.step(step, 3, inputs, lambda: map(prepare, rebatched(labelled())))
+    return cache.step(step, 4, inputs, lambda: map(prepare, rebatched(labelled())))
 
 
 def _labelled(rows: pl.DataFrame, found: Input, names: Sequence[str]) -> pl.DataFrame:
@@ -129,13 +116,5 @@ def _labelled(rows: pl.DataFrame, found: Input, names: Sequence[str]) -> pl.Data
         source=pl.concat_str(places, separator=" + "),
         domain=pl.lit(found.domain, pl.String),
         licence=pl.lit(found.licence, pl.String),
+        convert_script=found.options.convert_script,
     )
-
-
-def _whole(rows: pl.DataFrame, found: Input) -> pl.DataFrame:
-    if len(bad := rows.filter("malformed")):
-        raise InputError(
-            f"{found.paths[0]}, line {bad['line'][0]}, cannot be read, so it could not be kept "
-            "out of training.\nMend that row, which may have a stray separator."
-        )
-    return rows

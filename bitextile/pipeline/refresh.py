@@ -7,11 +7,14 @@ from bitextile.pipeline import checking, mining, reading, searching
 from bitextile.pipeline.annotation import human
 from bitextile.pipeline.collection import Both, Collection
 from bitextile.pipeline.coverage import with_coverage
+from bitextile.pipeline.held_out.published import held_out
+from bitextile.pipeline.held_out.test_sets import explain_unlisted
 from bitextile.pipeline.scoring import explain_unrated, readable
 from bitextile.pipeline.searching import Searched
 from bitextile.pipeline.workspace import Workspace
 from bitextile.storage.cache import Shards
 from bitextile.tasks.score.decide import overruled
+from bitextile.tasks.split.held_out import HeldOut
 from bitextile.text.languages import Language, LanguagePair
 
 _EMBEDDED_AT_ONCE = 100_000
@@ -29,9 +32,10 @@ def read_bitext(workspace: Workspace, langs: LanguagePair) -> list[Shards]:
     return reading.read_bitext(workspace.cache, langs, workspace.bitexts[langs])
 
 
-def read_holdouts(workspace: Workspace) -> list[Shards]:
-    """Read the sentences that must never reach training."""
-    return [reading.read_holdout(workspace.cache, found) for found in workspace.holdouts]
+def read_holdouts(workspace: Workspace) -> HeldOut:
+    """Gather the sentences that must never reach training."""
+    explain_unlisted(workspace)
+    return held_out(workspace)
 
 
 def embedding_parts(sentences: Shards) -> list[tuple[Shards, int, int]]:
@@ -78,18 +82,18 @@ def check(
     tools, judged = workspace.tools, human.verdicts(workspace, langs)
     drafts = [*given, mined] if mined else [*given]
     drafts += [human.translations(workspace, langs)] if langs in workspace.annotated else []
-    scorer = human.calibrated(tools.scorer, judged, langs)
+    scorer = human.scorer(workspace, langs)
     explain_unrated(scorer, langs)
     ruled = (checking.ruled(tools, draft, langs) for draft in drafts)
     scored = pairs = sum((checking.scored(tools, own, langs, scorer) for own in ruled), Shards())
     if len(judged):
         inputs = scored.key, judged["id", "good"].rows()
         pairs = tools.cache.step(
-            "judged", 1, inputs, lambda: (overruled(r, judged) for r in scored)
+            "judged", 2, inputs, lambda: (overruled(r, judged) for r in scored)
         )
     budget = tools.settings.scoring.best_words
     checked = tools.cache.step(
-        "checked", 1, (pairs.key, budget), lambda: checking.selected(tools, pairs, langs)
+        "checked", 2, (pairs.key, budget), lambda: checking.selected(tools, pairs, langs, scorer)
     )
     return checked if readable(langs) else with_coverage(tools.cache, checked, langs)
 

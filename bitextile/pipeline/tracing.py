@@ -33,7 +33,9 @@ def look_for_changes(workspace: Workspace) -> Start:
         same
         and last
         and newest
-        and last.fingerprint.endswith(trace.condition(cache, newest.folder))
+        and last.fingerprint.endswith(
+            trace.condition(cache, newest.folder, workspace.remembered.file)
+        )
     ):
         workspace.versions.settle()
         result = Refreshed(newest.folder, newest.manifest, published=False)
@@ -45,7 +47,6 @@ def index(
     result: Refreshed,
     start: Start,
     texts: Mapping[Language, Shards],
-    holdouts: list[Shards],
     searches: Mapping[LanguagePair, list[Searched]],
     mined: Mapping[LanguagePair, Shards],
 ) -> None:
@@ -59,10 +60,10 @@ def index(
     workspace.versions.note_sources({f.path: f.sha256 for f in provenance.inputs(workspace)})
     Trace(
         started=start.time,
-        fingerprint=start.fingerprint + trace.condition(cache, version.folder),
+        fingerprint=start.fingerprint
+        + trace.condition(cache, version.folder, workspace.remembered.file),
         stores=sorted({store.folder.name for store in stores}),
         sentences={lang.code: entry(shards) for lang, shards in texts.items()},
-        holdouts={i.names[0]: entry(h) for i, h in zip(workspace.holdouts, holdouts, strict=True)},
         mining=[
             Mining(
                 langs=(langs[0].code, langs[1].code),

@@ -11,12 +11,21 @@ from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions
 from bitextile.pipeline import coverage
 from bitextile.pipeline.annotation.options import SelectOptions
-from bitextile.pipeline.config import FILE, BitextSource, Config, Source, read_toml, validated
-from bitextile.pipeline.inputs import OWN, Input, matches, without_misread, would_match
+from bitextile.pipeline.config import (
+    FILE,
+    BitextSource,
+    Config,
+    HoldoutSource,
+    Source,
+    read_toml,
+    validated,
+)
+from bitextile.pipeline.inputs import OWN, Input, has_files, matches, without_misread, would_match
 from bitextile.pipeline.scoring import readable
 from bitextile.pipeline.tools import Tools
 from bitextile.storage.annotations import DONE, Log, Row
 from bitextile.storage.cache import Cache
+from bitextile.storage.holdouts import Remembered
 from bitextile.storage.rounds import Rounds
 from bitextile.storage.versions import Versions
 from bitextile.tasks.mine.plan import Direction, plan
@@ -45,6 +54,7 @@ class Workspace:
         self.cache = Cache(self.root / "cache")
         self.rounds = Rounds(self.root / "rounds")
         self.log = Log(self.root / "annotations")
+        self.remembered = Remembered(self.root)
 
     @cached_property
     def config(self) -> Config:
@@ -84,14 +94,22 @@ class Workspace:
 
     @cached_property
     def holdouts(self) -> list[Input]:
-        return self._inputs(
-            (
-                s,
-                s.path,
-                [language(code, self.config.language) for code in s.langs or [s.lang or ""]],
-            )
-            for s in self.config.holdout
-        )
+        return self._test_sets(self.config.holdout)
+
+    @cached_property
+    def test_sets(self) -> list[Input]:
+        """The holdouts, and the user's own dev and test sets, for work that needs no other source.
+
+        One that a refresh has read may have gone since, for its sentences are remembered.
+        """
+        sources: list[HoldoutSource | BitextSource] = [*self.config.holdout]
+        sources += [own for own in self.config.bitext if own.split]
+        return self._test_sets(own for own in sources if not self._has_gone(own))
+
+    @property
+    def lost_holdouts(self) -> list[str]:
+        """The paths of the holdouts that a refresh has read, and that have gone since."""
+        return [source.path for source in self.config.holdout if self._has_gone(source)]
 
     @property
     def inputs(self) -> dict[Input, str]:
@@ -225,6 +243,17 @@ class Workspace:
         names = [str(place), os.path.relpath(place, root)]
         if any(map(self.expects, names)):
             raise InputError(f"{path} is, or would become, a source. Name another place.")
+
+    def _has_gone(self, source: Source) -> bool:
+        read = [name for name in self.versions.sources() if would_match(source.path, name)]
+        return bool(read) and not has_files(self.root, source.path)
+
+    def _test_sets(self, sources: Iterable[HoldoutSource | BitextSource]) -> list[Input]:
+        def langs(source: HoldoutSource | BitextSource) -> list[Language]:
+            codes = source.langs or [getattr(source, "lang", "")]
+            return [language(code, self.config.language) for code in codes]
+
+        return self._inputs((source, source.path, langs(source)) for source in sources)
 
     def _listed(self, codes: Sequence[str]) -> list[Language]:
         listed = {lang.tag: lang for lang in self.languages}

@@ -32,6 +32,14 @@ def fair_sample(frames: Iterable[pl.DataFrame], most: int) -> pl.DataFrame:
     return kept.sort("id")
 
 
+def numbered(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Each frame with `row`, which counts on from one to the next."""
+    start = 0
+    for frame in frames:
+        yield frame.with_row_index("row", start)
+        start += len(frame)
+
+
 def beside(frames: Iterable[pl.DataFrame], columns: pl.DataFrame) -> Iterator[pl.DataFrame]:
     """Each frame with its part of some columns that were computed over all the rows."""
     start = 0

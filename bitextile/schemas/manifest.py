@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from bitextile.schemas.tables import SPLITS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class InputFile(BaseModel):
@@ -44,13 +44,16 @@ class Counts(BaseModel):
 
     expected_right: float = 0
     """How many of the kept mined pairs are right, by mining's own probabilities."""
+    repairs: dict[str, int] = {}
+    """Kept rows by the repairs that were made to them."""
+    other_script: int = 0
+    """Kept rows whose Chinese is Traditional where Simplified was declared, or the reverse."""
 
     @classmethod
     def of(cls, rows: pl.DataFrame, keep: pl.Expr) -> "Counts":
         """Count rows, of which those that `keep` is true of are kept."""
-        counted = [
-            column for column in ("origin", "split", "reasons", "probability") if column in rows
-        ]
+        columns = "origin", "split", "reasons", "probability", "repairs", "other_script"
+        counted = [column for column in columns if column in rows]
         rows = rows.select(*counted, keep=keep)
         kept, rejected = rows.filter("keep"), rows.filter(~pl.col("keep"))
         return cls(
@@ -61,6 +64,8 @@ class Counts(BaseModel):
             if "probability" in rows
             else 0,
             reasons=_tally(rejected["reasons"].explode()),
+            repairs=_tally(kept["repairs"].explode()),
+            other_script=int(kept["other_script"].sum()),
             **{f"{name}s": _tally(kept[name]) for name in ("origin", "split") if name in rows},
         )
 
@@ -85,7 +90,22 @@ class Counts(BaseModel):
     @property
     def why(self) -> str:
         """The reasons with their counts, as a phrase."""
-        return ", ".join(f"{reason} {count:,}" for reason, count in self.reasons.items())
+        return _phrase(self.reasons)
+
+    @property
+    def remarks(self) -> list[str]:
+        """What a reader should know of the text that was kept."""
+        script = (
+            f"Kept in the wrong Chinese script, Traditional or Simplified: {self.other_script:,}. "
+            "To convert, use `convert_script` on the source, `filter --convert-script` or "
+            "`export --text script`."
+        )
+        repaired = f"Repaired: {_phrase(self.repairs)}."
+        return [repaired] * bool(self.repairs) + [script] * bool(self.other_script)
+
+
+def _phrase(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items())
 
 
 def _tally(values: pl.Series) -> dict[str, int]:
@@ -107,6 +127,10 @@ class Manifest(BaseModel):
     """Back-translations by direction. No other count includes them."""
     checksums: dict[str, str]
     """The SHA-256 of each Parquet file, by its path in the version."""
+    test_sets: str = ""
+    """A digest of the user's holdouts, dev sets and test sets that its pairs were compared with."""
+    carries_format_1_keys: bool = False
+    """Whether its sentence-splits.parquet has keys from a version of format 1."""
     accepted: list[str] = []
     """What the gates objected to, and the user let pass."""
 
@@ -115,6 +139,13 @@ class Manifest(BaseModel):
         return (
             self.sentences | self.pairs | {f"{k} synthetic": v for k, v in self.synthetic.items()}
         )
+
+    @property
+    def remarks(self) -> list[str]:
+        """What was repaired or is in the other Chinese script, by language and language pair."""
+        return [
+            f"{name}: {own}" for name, counts in self.counts().items() for own in counts.remarks
+        ]
 
     @property
     def total(self) -> Counts:

@@ -19,12 +19,17 @@ _PROVENANCE = dict.fromkeys(("source", "domain", "licence"), pl.String())
 _REASONS = {"reasons": pl.List(pl.String)}
 
 SENTENCES = pl.Schema({"text": pl.String(), "lang": pl.String(), **_PROVENANCE, **_REASONS})
-PAIRS = pl.Schema(
+FORMAT_1_PAIRS = pl.Schema(
     {
         **dict.fromkeys(("id", "src", "tgt", "src_lang", "tgt_lang", "origin"), pl.String()),
         **_PROVENANCE,
         **dict.fromkeys(SCORES, pl.Float32()),
         **_REASONS,
+    }
+)
+PAIRS = pl.Schema(
+    {
+        **FORMAT_1_PAIRS,
         "document": pl.String(),
         "position": pl.UInt32(),
         "repairs": pl.List(pl.String),
@@ -46,6 +51,9 @@ DRAFT_PAIRS = pl.Schema(
 )
 # The split of every sentence that any version has held, by its key.
 SENTENCE_SPLITS = pl.Schema({"key": pl.UInt64(), "split": pl.String()})
+# Held-out text. Its `role` is holdout, dev or test. What the user named has its file as `source`, and
+# as `original` the line of that file which it is, or translates.
+HELD = pl.Schema(dict.fromkeys(("text", "lang", "role", "source", "original"), pl.String()))
 
 TRANSLATIONS = pl.Schema(
     {
@@ -57,14 +65,32 @@ TRANSLATIONS = pl.Schema(
     }
 )
 
-# A trusted pair is kept in spite of any reason but these.
-_FATAL = ("malformed", "empty", "duplicate", "holdout", "leak", "verdict")
+# The reasons that only doubt whether two texts translate each other.
+_DOUBTS = (
+    *("length_ratio", "terminal_punctuation", "numbers", "currency", "unit", "web_address"),
+    *("placeholders", "low_quality", "low_alignment", "low_qe", "over_budget"),
+)
+PRIVATE = ("email", "phone")
+_UNUSABLE = ("malformed", "empty", "holdout", "leak")
+_AGAINST_HUMAN = (*_UNUSABLE, *PRIVATE, "copy", "duplicate", "verdict")
 
 NUMERIC_ID = pl.col("id").str.to_integer(base=16, dtype=pl.UInt64)
 PASSED = pl.col("reasons").list.len() == 0
-KEPT = PASSED | (
-    pl.col("trusted") & ~pl.any_horizontal(pl.col("reasons").list.contains(r) for r in _FATAL)
+
+
+def _free_of(reasons: tuple[str, ...]) -> pl.Expr:
+    return ~pl.col("reasons").list.eval(pl.element().is_in(reasons)).list.any()
+
+
+KEPT = PASSED | pl.col("trusted") & (
+    pl.when(pl.col("declared").is_not_null())
+    .then(_free_of(_UNUSABLE))
+    .when(pl.col("origin") == "human")
+    .then(_free_of(_AGAINST_HUMAN))
+    .otherwise(pl.col("reasons").list.eval(pl.element().is_in(_DOUBTS)).list.all())
 )
+"""Whether a pair is published. With `reasons`, that is only a trusted one, of three kinds:
+the user's own dev or test set, an annotator's work, and a source that is not to be doubted."""
 
 
 def conform(rows: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:

@@ -1,14 +1,17 @@
 """The step cache: the one way that a run resumes."""
 
+import os
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, get_args
 
 import polars as pl
 
-from bitextile.formats.atomic import atomically, remove
+from bitextile.formats.atomic import atomically, remove, temporary_folder
 from bitextile.progress import note
 from bitextile.storage.rows import RowStore
 from bitextile.text.hashing import checksum, digest
@@ -69,7 +72,7 @@ def _is_intact(folder: Path) -> bool:
 
 
 class Cache:
-    """A folder that is safe to delete."""
+    """A folder that is safe to delete. Where it is read-only, new steps go to a temporary one."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -86,10 +89,13 @@ class Cache:
         folder = self.place(name, version, inputs)
         if folder.exists():
             if _is_intact(folder):
-                folder.touch()  # For `prune`, which frees what the last refresh did not use.
+                with suppress(OSError):
+                    folder.touch()  # For `prune`, which frees what the last refresh did not use.
                 return Shards((folder,))
             note(f"Rebuilding a damaged cache entry of the step {name}")
-            remove(folder)
+        if not os.access(next(filter(Path.exists, folder.absolute().parents)), os.W_OK):
+            return self._temporary.step(name, version, inputs, compute)
+        remove(folder)
         try:
             with atomically(folder) as draft:
                 draft.mkdir()
@@ -100,6 +106,10 @@ class Cache:
             if not folder.exists():  # Otherwise another worker stored the same frames first.
                 raise
         return Shards((folder,))
+
+    @cached_property
+    def _temporary(self) -> "Cache":
+        return Cache(temporary_folder(self))
 
     def place(self, name: str, version: int, inputs: object) -> Path:
         return self.folder / name / digest([version, inputs])

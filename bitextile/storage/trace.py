@@ -30,7 +30,6 @@ class Trace(BaseModel):
     stores: list[str]
     """The names of the folders of vectors and scores that it used."""
     sentences: dict[str, str]
-    holdouts: dict[str, str]
     mining: list[Mining]
 
     @classmethod
@@ -55,8 +54,8 @@ def entry(shards: Shards) -> str:
     return f"{folder.parent.name}/{folder.name}"
 
 
-def condition(cache: Cache, version: Path) -> str:
-    """Changes when anything writes to, or deletes, a file of the cache or of a version."""
-    files = [*cache.folder.glob("*/*/*"), *(f for f in version.rglob("*") if f.is_file())]
+def condition(cache: Cache, version: Path, holdouts: Path) -> str:
+    """Changes with any file of the cache or of a version, and with the record of the holdouts."""
+    files = [*cache.folder.glob("*/*/*"), *filter(Path.is_file, (*version.rglob("*"), holdouts))]
     found = ((file.parts[-3:], file.stat()) for file in sorted(files) if PARTIAL not in str(file))
     return digest([(name, stat.st_size, stat.st_mtime_ns) for name, stat in found])

@@ -10,7 +10,7 @@ import polars as pl
 
 from bitextile.errors import InputError
 from bitextile.schemas.manifest import Manifest
-from bitextile.schemas.tables import PAIRS
+from bitextile.schemas.tables import FORMAT_1_PAIRS, PAIRS
 from bitextile.storage.card import card
 from bitextile.text.hashing import file_digest
 from bitextile.text.languages import Language, Traits, distinct
@@ -31,6 +31,12 @@ class Part:
 
     path: Path
     sha256: str
+    without: frozenset[str] = frozenset()
+
+    @property
+    def name(self) -> str:
+        """Its path in the version, if it holds rows."""
+        return "/".join(self.path.parts[-3:])
 
     @property
     def split(self) -> str | None:
@@ -39,6 +45,15 @@ class Part:
         return None if kind == "rejected" else self.path.name.partition("-")[0]
 
     def scan(self) -> pl.LazyFrame:
+        """Its rows, with the columns of today's format."""
+        rows = self.stored()
+        if rows.collect_schema() == FORMAT_1_PAIRS:
+            rows = rows.with_columns(document=None, position=None, repairs=[]).cast(PAIRS)
+        if self.without and self.split:
+            rows = rows.filter(~pl.col("id").is_in(list(self.without)))
+        return rows
+
+    def stored(self) -> pl.LazyFrame:
         rows = pl.scan_parquet(self.path, glob=False, hive_partitioning=False)
         try:
             rows.collect_schema()
@@ -67,10 +82,16 @@ class Part:
 class Version:
     folder: Path
     manifest: Manifest
+    without: frozenset[str] = frozenset()
+    """The ids of published pairs that are left out when it is read."""
 
     @property
     def name(self) -> str:
         return self.manifest.version
+
+    @property
+    def has_format_1_keys(self) -> bool:
+        return self.manifest.format_version == 1 or self.manifest.carries_format_1_keys
 
     @property
     def languages(self) -> list[Language]:
@@ -80,7 +101,7 @@ class Version:
 
     def parts(self, *patterns: str) -> list[Part]:
         return [
-            Part(self.folder / name, sha256)
+            Part(self.folder / name, sha256, self.without)
             for name, sha256 in self.manifest.checksums.items()
             if any(fnmatchcase(name, pattern) for pattern in patterns)
         ]

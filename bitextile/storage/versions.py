@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import polars as pl
@@ -37,6 +37,14 @@ class Versions:
     def newest(self) -> Version | None:
         return self.open(names[-1]) if (names := self.names()) else None
 
+    def readable(self) -> list[Version]:
+        """Oldest first, without any whose manifest is damaged."""
+        found = []
+        for name in self.names():
+            with suppress(InputError):
+                found.append(self.open(name))
+        return found
+
     def open(self, name: str | None = None) -> Version:
         """The version with this name, number or tag, by default the one that LATEST names."""
         folder = self.folder / self.resolve(name)
@@ -64,12 +72,12 @@ class Versions:
             raise InputError(f"There is no version or tag {name}. See: bitextile versions")
         return found
 
-    def sentence_splits(self) -> pl.DataFrame:
-        """The split of every sentence that has been published."""
+    def sentence_splits(self, wanted: pl.Expr | bool = True) -> pl.DataFrame:
+        """The split of every sentence that has been published, by its key in the newest version."""
         if not (newest := self.newest()):
             return SENTENCE_SPLITS.to_frame()
         for part in newest.intact(SENTENCE_SPLITS_FILE):
-            return part.scan().collect()
+            return part.scan().filter(wanted).collect()
         raise InputError(
             f"{newest.folder / SENTENCE_SPLITS_FILE} is missing or damaged, so test sentences "
             "could reach training.\nRestore it from a backup, or move that version's folder out "

@@ -12,7 +12,6 @@ from bitextile.pipeline.pool import Pool
 from bitextile.schemas.tables import PASSED
 from bitextile.tasks.select.likeness import Likeness
 from bitextile.tasks.select.ngrams import Texts
-from bitextile.tasks.split.members import holding
 from bitextile.text.cleaning import clean
 from bitextile.text.languages import Language, LanguagePair
 
@@ -31,7 +30,7 @@ def with_neighbours(pool: Pool, lang: Language, picked: pl.DataFrame) -> pl.Data
         shown = (
             rows.is_between(0, last)
             & near.select(PASSED).to_series()
-            & ~holding(near["text"], lang, pool.held)
+            & ~rows.is_in(pool.held_rows(lang).cast(pl.Int64).implode())
         )
         neighbour = pl.when(pl.lit(shown) & (file == near.select(file).to_series())).then(
             near["text"]
@@ -44,7 +43,7 @@ def with_neighbours(pool: Pool, lang: Language, picked: pl.DataFrame) -> pl.Data
 
 def with_similar(pool: Pool, langs: LanguagePair, items: pl.DataFrame) -> pl.DataFrame:
     """Add the training pairs that are most like each item, as JSON."""
-    train = pool.without_held(pool.pairs(langs, "train").filter(PASSED)["src", "tgt"], langs)
+    train = pool.pairs(langs, "train").filter(PASSED)["src", "tgt"]
     index, queries = Likeness(Texts(train["src"], langs[0])), Texts(items["src"], langs[0])
 
     def similar(row: int) -> str:

@@ -36,11 +36,11 @@ def translations(workspace: Workspace, langs: LanguagePair) -> Shards:
             pl.DataFrame(rows, _COLUMNS).with_columns(origin=pl.lit("human"), trusted=True), langs
         )
 
-    return workspace.cache.step("human", 1, (rows, langs), compute)
+    return workspace.cache.step("human", 2, (rows, langs), compute)
 
 
 def verdicts(workspace: Workspace, langs: LanguagePair) -> pl.DataFrame:
-    """Each judged pair's `id`, `src` and `tgt`, and whether the last verdict on it is `good`.
+    """Each judged pair's `id`, `repeat_key`, `src` and `tgt`, and if its last verdict is `good`.
 
     A correction is for the new pair and against the old one, which may still have been a
     translation. So both are marked `corrected`, and say nothing of `quality`.
@@ -59,7 +59,7 @@ def verdicts(workspace: Workspace, langs: LanguagePair) -> pl.DataFrame:
     said = pl.DataFrame(
         rows, {"src": pl.String, "tgt": pl.String, "good": pl.Boolean, "corrected": pl.Boolean}
     )
-    pairs = _pairs(said, langs)["id", "src", "tgt"] if rows else said.select("src", "tgt", id="src")
+    pairs = _pairs(said, langs)["id", "repeat_key", "src", "tgt"]
     return pairs.hstack(said["good", "corrected"]).unique("id", keep="last", maintain_order=True)
 
 
@@ -75,18 +75,20 @@ def post_edits(workspace: Workspace, langs: LanguagePair) -> pl.DataFrame:
     return found.with_columns(clean(found[side], langs[1]) for side in ("tgt", "label"))
 
 
-def calibrated(scorer: Scorer, judged: pl.DataFrame, langs: LanguagePair) -> Scorer:
-    """The scorer, fitted to a language pair's verdicts if they are enough and it has no file."""
-    judged = judged.filter(~pl.col("corrected"), MEASURABLE)
+def scorer(workspace: Workspace, langs: LanguagePair) -> Scorer:
+    """A direction's scorer, fitted to its pairs' verdicts if they are enough and no file is named."""
+    shipped = workspace.tools.scorer
+    pair = langs if langs in workspace.annotated else langs[::-1]
+    judged = verdicts(workspace, pair).filter(~pl.col("corrected"), MEASURABLE)
     if (
-        scorer.calibration(langs)
-        or not readable(langs)
+        shipped.calibration(pair)
+        or not readable(pair)
         or len(judged) < _FEWEST_VERDICTS
         or not calibrate.has_both(judged["good"])
     ):
-        return scorer
-    fitted = calibrate.calibrate(scorer.measures(judged, langs), judged["good"], langs)
-    return replace(scorer, fitted=fitted.calibration)
+        return shipped
+    fitted = calibrate.calibrate(shipped.measures(judged, pair), judged["good"], pair)
+    return replace(shipped, fitted=fitted.calibration)
 
 
 def _oriented(item: dict[str, str], other: str, langs: LanguagePair) -> dict[str, Any]:

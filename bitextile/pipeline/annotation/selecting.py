@@ -22,7 +22,7 @@ from bitextile.tasks.score.decide import BY_SCORES_ALONE
 from bitextile.tasks.split.members import keys_in
 from bitextile.text.cleaning import clean
 from bitextile.text.languages import Language, LanguagePair, canonical, named_pair, pair_name
-from bitextile.text.words import word_counts
+from bitextile.text.words import require_segmenter, word_counts
 
 _ITEM = "src tgt words why gain source domain licence before after draft similar"
 
@@ -44,6 +44,7 @@ def directions(workspace: Workspace, options: SelectOptions) -> list[LanguagePai
     named = [way for name in options.directions if (way := named_pair(name, ways))]
     chosen, ready = list(dict.fromkeys(named)) or [_neediest(workspace, options, ways)], []
     for langs in chosen:
+        require_segmenter(langs[0])
         if not options.review and langs[0] not in workspace.texts:
             raise InputError(f"There is no [[text]] in {langs[0]} to choose from.")
         if (
@@ -125,7 +126,7 @@ def _to_review(pool: Pool, langs: LanguagePair, options: SelectOptions) -> Chose
         how="anti",
         maintain_order="left",
     )
-    pairs = pool.without_held(pairs, langs)
+    pairs = pool.without_held(pairs)
     why = pl.format("its quality is {}", pl.col("quality").cast(pl.Float64).round(2))
     pairs = pairs.with_columns(words=word_counts(pairs["src"], langs[0]), why=why)
     return Chosen(pairs.filter(pl.col("words").cum_sum() <= options.words))

@@ -11,15 +11,18 @@ from pydantic import BaseModel
 from bitextile.errors import InputError
 from bitextile.pipeline.corpus import finding, unpaired
 from bitextile.pipeline.corpus.unpaired import Sentence
+from bitextile.pipeline.held_out.test_sets import protected
 from bitextile.pipeline.workspace import Workspace
 from bitextile.schemas.tables import SCORES
 from bitextile.storage.version import Version
 from bitextile.tasks.rules import RuleOptions
 from bitextile.tasks.score.decide import THRESHOLDS
+from bitextile.tasks.split.held_out import IS_HOLDOUT, HeldOut
+from bitextile.tasks.split.matching import searchable
 from bitextile.tasks.split.members import BETWEEN_MARKS, SHORTEST_PART
 from bitextile.text.cleaning import clean
 from bitextile.text.keys import is_empty, key
-from bitextile.text.languages import language
+from bitextile.text.languages import UNDETERMINED, language
 
 _ID = re.compile(r"[0-9a-fA-F]{16}")
 MOST = 20
@@ -57,6 +60,7 @@ class Story(BaseModel):
     sentences: list[Sentence]
     """Its lines in monolingual text."""
     holdouts: list[str]
+    """The holdout files that keep it out of training."""
     traced: bool
     """False if the cache has no record of sentences that are in no pair."""
 
@@ -70,7 +74,7 @@ def explain(query: str, folder: str | Path = ".") -> Story:
     if by_id := _ID.fullmatch(query.strip()):
         return _story(workspace, versions, query, {int(by_id[0], 16)})
     whole = _story(workspace, versions, query, _keys(query, versions[0]))
-    if whole.pairs or whole.sentences or whole.holdouts:
+    if whole.pairs or whole.sentences:
         return whole
     return _story(workspace, versions, query, _keys(query, versions[0], parts=True))
 
@@ -100,17 +104,25 @@ def _story(workspace: Workspace, versions: list[Version], query: str, keys: set[
                     holders.setdefault(row["id"], {})[version.name] = None
     for pair in pairs.values():
         pair.versions = list(reversed(holders.get(pair.id, {})))
+    texts = [text for pair in pairs.values() for text in (pair.src, pair.tgt)] if by_id else [query]
     if by_id:
-        keys = {k for p in pairs.values() for t in (p.src, p.tgt) for k in _keys(t, versions[0])}
+        keys = {k for text in texts for k in _keys(text, versions[0])}
     traced = unpaired.look_up(workspace.cache, keys, MOST)
     return Story(
         query=query,
         latest=workspace.versions.latest(),
         pairs=list(pairs.values()),
-        sentences=[] if by_id else traced.sentences if traced else rejected,
-        holdouts=traced.holdouts if traced else [],
-        traced=bool(traced),
+        sentences=[] if by_id else rejected if traced is None else traced,
+        holdouts=_holdouts(workspace, texts),
+        traced=traced is not None,
     )
+
+
+def _holdouts(workspace: Workspace, texts: list[str]) -> list[str]:
+    """The holdout files that keep any of some texts out of training."""
+    held = HeldOut(protected(workspace).filter(IS_HOLDOUT), traits=workspace.config.language)
+    cleaned = clean(pl.Series("text", texts, pl.String), UNDETERMINED).to_frame()
+    return sorted(set(held.find([searchable(cleaned.with_row_index("row"))])["source"]))
 
 
 def _keys(text: str, version: Version, *, parts: bool = False) -> set[int]:

@@ -20,7 +20,7 @@ from bitextile.tasks.split.members import published_members
 
 SEARCHED = DATA, SYNTHETIC, REJECTED, REJECTED_SYNTHETIC, REJECTED_SENTENCES
 
-_STEP = "index", 1
+_STEP = "index", 2
 _BUCKET_KEYS = 100_000
 _SMALL_BYTES = 200_000
 

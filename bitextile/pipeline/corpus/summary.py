@@ -105,9 +105,10 @@ def _reasons(manifest: Manifest) -> Section:
         (name, counts.read, counts.kept, counts.rejected, counts.why)
         for name, counts in manifest.counts().items()
     ]
+    lead = "Each language's sentences, then each direction's pairs. A row may have several reasons."
     return Section(
         "Reasons",
-        "Each language's sentences, then each direction's pairs. A row may have several reasons.",
+        " ".join([lead, *manifest.remarks]),
         table=Table(("Languages", "Read", "Kept", "Rejected", "Why"), rows),
     )
 
@@ -194,7 +195,10 @@ def _unpublished_work(version: Version) -> list[Section]:
     rows = rows.select("source", pl.col("reasons").list.join(", "), "src", "tgt")
     if not (found := rows.collect().rows()):
         return []
-    note = "They stay in the annotation log. Only a verdict, a repeat or a test set keeps one out."
+    note = (
+        "They stay in the annotation log. Only a verdict, a repeat, a test set, a copy of the source "
+        "or a private address or number keeps one out."
+    )
     return [
         Section(
             UNPUBLISHED,

@@ -33,28 +33,20 @@ class Sentence(BaseModel):
     candidates: list[Candidate] = []
 
 
-@dataclass(frozen=True)
-class Traced:
-    sentences: list[Sentence]
-    holdouts: list[str]
-
-
-def look_up(cache: Cache, keys: set[int], most: int) -> Traced | None:
+def look_up(cache: Cache, keys: set[int], most: int) -> list[Sentence] | None:
     """None if the cache has been deleted or damaged since."""
     if not (trace := Trace.read(cache)):
         return None
     wanted = pl.col("key").is_in(pl.Series(list(keys), dtype=pl.UInt64).implode())
     entries = _Entries(cache, trace)
     try:
-        sentences = [
+        return [
             Sentence(**row, candidates=[] if row["reasons"] else entries.candidates(row))
             for name in trace.sentences.values()
             for row in entries.rows(name, wanted, most)
         ]
-        held = [file for file, name in trace.holdouts.items() if entries.shards(name).count(wanted)]
     except (OSError, ValueError, IndexError, pl.exceptions.PolarsError):
         return None
-    return Traced(sentences, held)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,7 @@
-"""Checking published versions against their manifests and their promises, from the files alone."""
+"""Checking published versions against their manifests and their promises."""
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,9 +9,9 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from bitextile.errors import InputError
-from bitextile.pipeline import reading
+from bitextile.pipeline.held_out.published import held_out, leaks
 from bitextile.pipeline.workspace import Workspace
-from bitextile.schemas.tables import PAIRS, SENTENCE_SPLITS, SENTENCES
+from bitextile.schemas.tables import FORMAT_1_PAIRS, PAIRS, SENTENCE_SPLITS, SENTENCES
 from bitextile.storage.cache import Cache
 from bitextile.storage.version import (
     DATA,
@@ -24,13 +23,7 @@ from bitextile.storage.version import (
     Part,
     Version,
 )
-from bitextile.tasks.split.members import published_members
-
-_SCHEMAS = {
-    **dict.fromkeys((DATA, SYNTHETIC, REJECTED, REJECTED_SYNTHETIC), PAIRS),
-    REJECTED_SENTENCES: SENTENCES,
-    SENTENCE_SPLITS_FILE: SENTENCE_SPLITS,
-}
+from bitextile.tasks.split.held_out import IS_HOLDOUT, HeldOut
 
 
 @dataclass(frozen=True)
@@ -46,7 +39,7 @@ class Verified:
     versions: list[str]
     problems: list[Problem]
     unchecked: list[str]
-    """Holdouts that have changed or gone since a version was made, so that it was not compared."""
+    """Holdout files that are gone, so that only what is remembered of them was compared."""
 
     @property
     def ok(self) -> bool:
@@ -64,41 +57,33 @@ def verify(version: str | None = None, folder: str | Path = ".") -> Verified:
         for pointer, name in pointers.items()
         if name is not None and name not in stored.names()
     ]
-    holdouts, unchecked = _holdouts(workspace), []
+    held, unchecked = None, []
+    try:
+        held = held_out(workspace)
+        unchecked = [
+            f"It was not compared with the holdout {path} as it is now, which is gone. What that "
+            "held at the last refresh is still held out."
+            for path in workspace.lost_holdouts
+        ]
+    except InputError as error:
+        unreadable = Problem(stored.names()[-1] if names else "", "leaks", str(error))
     for name in names:
         try:
-            opened = stored.open(name)
+            problems += _problems(stored.open(name), held)
         except InputError as error:
             problems.append(Problem(name, "manifest", str(error)))
-            continue
-        own = [file for file in opened.manifest.inputs if file.role == "holdout"]
-        problems += _problems(
-            opened, {f.path: holdouts[f.sha256] for f in own if f.sha256 in holdouts}
-        )
-        unchecked += [
-            f"{name}: not compared with the holdout {file.path}, which has changed or gone."
-            for file in own
-            if file.sha256 not in holdouts
-        ]
+    if held is None and not problems:  # Otherwise they name the file that cannot be read.
+        problems.append(unreadable)
     return Verified(names, problems, unchecked)
 
 
-def _holdouts(workspace: Workspace) -> dict[str, pl.DataFrame]:
-    """The members of each holdout that can be read now, by its SHA-256."""
-    found: dict[str, pl.DataFrame] = {}
-    with suppress(InputError), TemporaryDirectory(prefix="bitextile-") as cache:
-        for own in workspace.holdouts:
-            keys = reading.read_holdout(Cache(Path(cache)), own).columns("key")
-            found |= dict.fromkeys(own.digests, keys.with_columns(loose=False))
-    return found
-
-
-def _problems(version: Version, holdouts: dict[str, pl.DataFrame]) -> list[Problem]:
+def _problems(version: Version, held: HeldOut | None) -> list[Problem]:
     problems = [Problem(version.name, "checksums", detail) for detail in _checksums(version)]
     try:
         problems += [Problem(version.name, "schemas", detail) for detail in _schemas(version)]
         problems += [Problem(version.name, "accounting", detail) for detail in _accounting(version)]
-        problems += [Problem(version.name, "leaks", detail) for detail in _leaks(version, holdouts)]
+        if held and not problems:
+            problems += [Problem(version.name, "leaks", own) for own in _leaks(version, held)]
     except (InputError, OSError, pl.exceptions.PolarsError) as error:
         if not problems:  # Otherwise they name the file that cannot be read.
             problems.append(Problem(version.name, "schemas", str(error)))
@@ -119,9 +104,15 @@ def _checksums(version: Version) -> Iterator[str]:
 
 
 def _schemas(version: Version) -> Iterator[str]:
-    for pattern, schema in _SCHEMAS.items():
+    pairs = FORMAT_1_PAIRS if version.manifest.format_version == 1 else PAIRS
+    schemas = {
+        **dict.fromkeys((DATA, SYNTHETIC, REJECTED, REJECTED_SYNTHETIC), pairs),
+        REJECTED_SENTENCES: SENTENCES,
+        SENTENCE_SPLITS_FILE: SENTENCE_SPLITS,
+    }
+    for pattern, schema in schemas.items():
         for part in version.parts(pattern):
-            if part.scan().collect_schema() != schema:
+            if part.stored().collect_schema() != schema:
                 yield f"{_named(version, part)} has other columns than it should"
 
 
@@ -153,28 +144,10 @@ def _accounting(version: Version) -> Iterator[str]:
             yield f"{place} has {held[place]:,} rows, and the manifest says {stated[place]:,}"
 
 
-def _leaks(version: Version, holdouts: dict[str, pl.DataFrame]) -> Iterator[str]:
-    """A leak is a whole sentence of one split that is also in, or inside, a pair of another."""
-
-    def members(part: Part) -> pl.DataFrame:
-        return published_members(part.scan().with_row_index("row").collect(), version.languages)
-
-    held = {
-        split: pl.concat([_NO_MEMBERS, *map(members, version.parts(f"data/*/{split}-*"))])
-        for split in ("test", "dev")
-    }
-    held |= holdouts
-    for part in version.parts("data/*/train-*", "data/*/dev-*", SYNTHETIC):
-        own = members(part)
-        for name, theirs in {"test": held["test"]}.items() if part.split == "dev" else held.items():
-            shared = own.join(theirs, on="key").filter(~(pl.col("loose") & pl.col("loose_right")))
-            if len(shared):
-                first = part.scan().slice(shared["row"].sort()[0], 1).collect()["id"][0]
-                count = shared["row"].n_unique()
-                yield (
-                    f"{_named(version, part)} shares sentences with {name} in {count:,} of its "
-                    f"pairs, first {first}"
-                )
-
-
-_NO_MEMBERS = pl.Schema({"row": pl.UInt32(), "key": pl.UInt64(), "loose": pl.Boolean()}).to_frame()
+def _leaks(version: Version, held: HeldOut) -> Iterator[str]:
+    with TemporaryDirectory(prefix="bitextile-") as cache:
+        found = leaks(held, version, Cache(Path(cache)))
+    name = pl.when(IS_HOLDOUT).then(pl.format("the holdout {}", "source")).otherwise("role")
+    counts = found.group_by("file", name=name).agg(count=pl.n_unique("id"), first=pl.first("id"))
+    for file, other, count, first in counts.sort("file", "name").iter_rows():
+        yield f"{file} shares sentences with {other} in {count:,} of its pairs, first {first}"

@@ -1,18 +1,14 @@
 """A PyTorch dataset over any export."""
 
-import shutil
-import weakref
 from collections.abc import Iterator
-from os import getpid
 from pathlib import Path
-from tempfile import mkdtemp
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import torch
 
-from bitextile.formats.atomic import atomically
+from bitextile.formats.atomic import atomically, temporary_folder
 from bitextile.pipeline.export.stream import Stream
 
 
@@ -36,8 +32,7 @@ class Dataset(torch.utils.data.IterableDataset[dict[str, Any]]):
         self.rank = (torch.distributed.get_rank() if several else 0) if rank is None else rank
         self.ranks = ranks or (torch.distributed.get_world_size() if several else 1)
         self.shuffle, self._stream = shuffle, Stream.of(folder, options)
-        self._file, self._epoch = Path(mkdtemp(prefix="bitextile-"), "rows.arrow"), -1
-        weakref.finalize(self, _remove, self._file.parent, getpid())
+        self._file, self._epoch = temporary_folder(self) / "rows.arrow", -1
         self.set_epoch(self._stream.options.epoch)
 
     def set_epoch(self, epoch: int) -> None:
@@ -73,8 +68,3 @@ class Dataset(torch.utils.data.IterableDataset[dict[str, Any]]):
 
     def _table(self) -> pa.Table:
         return pa.ipc.open_file(pa.memory_map(str(self._file))).read_all()
-
-
-def _remove(folder: Path, owner: int) -> None:
-    if getpid() == owner:
-        shutil.rmtree(folder, ignore_errors=True)

@@ -59,9 +59,7 @@ class Sources:
 
     def read(self, source: Source, split: str) -> Iterator[pl.DataFrame]:
         if isinstance(source, Direction):
-            stale = split == "train" and self._has_new_holdouts
-            for rows in self.options.rows(source, split):
-                yield self._pool.without_held(rows, source.langs) if stale else rows
+            yield from self.options.rows(source, split)
         elif split == "train":
             for rows in self._pool.lines(source, self._paired):
                 yield rows.filter(self.options.wanted())
@@ -94,13 +92,6 @@ class Sources:
     @cached_property
     def _pool(self) -> Pool:
         return Pool(self.workspace, self.version)
-
-    @cached_property
-    def _has_new_holdouts(self) -> bool:
-        """Whether a view must keep out a test set that the version was made without."""
-        known = {(file.role, file.sha256) for file in self.version.manifest.inputs}
-        own = self.workspace.holdouts if self.options.view else ()
-        return any(("holdout", digest) not in known for found in own for digest in found.digests)
 
     @cached_property
     def _paired(self) -> pl.Series:

@@ -12,7 +12,9 @@ import polars as pl
 from bitextile.pipeline.export import learning
 from bitextile.pipeline.export.options import ExportOptions, parsed
 from bitextile.pipeline.export.sources import Source, Sources, sides_of, source_name
+from bitextile.pipeline.held_out.published import cleared
 from bitextile.pipeline.workspace import Workspace
+from bitextile.progress import note
 from bitextile.schemas.tables import PAIRS
 from bitextile.tasks.views import mixture
 from bitextile.tasks.views.registry import VIEWS
@@ -31,7 +33,13 @@ class Stream:
     @classmethod
     def of(cls, folder: str | Path, options: dict[str, Any]) -> "Stream":
         workspace, chosen = Workspace(folder), parsed(options)
-        return cls(Sources(workspace, workspace.versions.open(chosen.version), chosen), chosen)
+        version = cleared(workspace, workspace.versions.open(chosen.version))
+        if version.without:
+            note(
+                f"Leaving out {len(version.without):,} of the pairs of {version.name}, whose "
+                "sentences have been held out since it was published."
+            )
+        return cls(Sources(workspace, version, chosen), chosen)
 
     @property
     def schema(self) -> pl.Schema:

@@ -13,6 +13,7 @@ import polars as pl
 from bitextile import formats
 from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions, schema, text_columns
+from bitextile.formats.test_sets import read_test_set
 from bitextile.pipeline.config import Settings, validated
 from bitextile.pipeline.inputs import Input
 from bitextile.pipeline.tools import Tools
@@ -45,6 +46,12 @@ class Job:
     def cleaned(self, texts: Texts, lang: Language) -> Iterator[pl.Series]:
         return (clean(rows["text"], lang) for rows in self.open(texts, (lang,))[1])
 
+    def test_set(self, texts: Texts, lang: Language) -> pl.Series:
+        """Every cleaned text that a holdout protects."""
+        if not isinstance(texts, str | os.PathLike):
+            return pl.concat(self.cleaned(texts, lang))
+        return clean(pl.concat(read_test_set([Path(texts)], [lang], self.reading))["text"], lang)
+
     def open(
         self, given: Texts | Pairs, langs: tuple[Language, ...], name: str = "pairs"
     ) -> tuple[Input, Iterator[pl.DataFrame]]:
@@ -67,7 +74,7 @@ class Job:
             raise InputError(f"The frame's columns {columns} must hold text.")
         rows = pl.DataFrame(dict(zip(names, texts, strict=True))).with_row_index("line", 1)
         rows = rows.with_columns(malformed=False).cast(schema(langs))
-        return Input(Path(), (name,), langs), rebatched([rows])
+        return Input(Path(), (name,), langs, self.reading), rebatched([rows])
 
     def _languages(self, codes: Sequence[str], encoded: bool) -> list[Language]:
         langs = distinct(codes, self.tools.settings.language)

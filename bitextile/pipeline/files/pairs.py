@@ -1,6 +1,7 @@
 """Finding, checking and scoring pairs."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 
 import polars as pl
@@ -16,6 +17,7 @@ from bitextile.schemas.tables import PASSED
 from bitextile.storage.cache import Shards
 from bitextile.tasks.prepare.sentences import prepare_sentences
 from bitextile.text.languages import Language, LanguagePair
+from bitextile.text.words import require_segmenter
 
 
 def mine(
@@ -23,9 +25,10 @@ def mine(
 ) -> Iterator[pl.DataFrame]:
     """Mined pairs with their reasons, or every aligned group of two documents."""
     tools, langs = job.tools, job.pair(codes, encoded=True)
+    tools.scorer.calibration(langs)  # One that does not fit is refused before any embedding.
     both = Both(
-        Collection(tools, langs[0], sentences(job, a, langs[0], "a")),
-        Collection(tools, langs[1], sentences(job, b, langs[1], "b")),
+        Collection(tools, langs[0], sentences(job, a, langs[0], "a", documents)),
+        Collection(tools, langs[1], sentences(job, b, langs[1], "b", documents)),
     )
     if documents:
         groups = _scored(job, tools.cache.spill(both.drafts(aligned_whole(both))), langs)
@@ -37,9 +40,12 @@ def mine(
     return _checked(job, mining.drafts(both, mining.mine(both, searches), []), langs)
 
 
-def sentences(job: Job, texts: Texts, lang: Language, name: str) -> Shards:
+def sentences(
+    job: Job, texts: Texts, lang: Language, name: str, is_document: bool = False
+) -> Shards:
     """Clean, checked and deduplicated sentences."""
     found, frames = job.open(texts, (lang,), name)
+    found = replace(found, documents="files") if is_document else found
     prepared = (
         prepare_sentences(reading.as_text(rows, found), lang, split=False) for rows in frames
     )
@@ -53,6 +59,8 @@ def filter(
     if rules_only and job.tools.settings.scoring.best_words:
         raise InputError("The best words are chosen by quality, which --rules-only leaves out.")
     langs = job.pair(codes)
+    if job.tools.settings.scoring.best_words:
+        require_segmenter(langs[0])
     return _checked(job, drafts(job, pairs, langs), langs, rules_only)
 
 
@@ -79,5 +87,5 @@ def _checked(
     pairs = job.tools.cache.spill(checking.with_rules(job.tools, drafts, langs))
     if not rules_only:
         explain_unrated(job.tools.scorer, langs)
-        pairs = checking.scored(job.tools, pairs, langs)
-    return checking.selected(job.tools, pairs, langs)
+        pairs = checking.scored(job.tools, pairs, langs, job.tools.scorer)
+    return checking.selected(job.tools, pairs, langs, job.tools.scorer)

@@ -9,8 +9,9 @@ from bitextile.pipeline.files.job import Job, Texts
 from bitextile.pipeline.files.pairs import sentences
 from bitextile.schemas.tables import PASSED
 from bitextile.tasks.select.choose import Choice
-from bitextile.tasks.split.members import holding, keys_in
+from bitextile.tasks.split.held_out import HeldOut
 from bitextile.text.keys import key
+from bitextile.text.words import require_segmenter
 
 
 def pick(
@@ -27,17 +28,19 @@ def pick(
     """The picked `text` in turn, with its `source`, `words`, `score` and `why`."""
     lang = job.language(code)
 
-    def read(*given: Texts | None) -> pl.Series:
-        parts = (part for texts in given if texts is not None for part in job.cleaned(texts, lang))
+    def read(texts: Texts | None) -> pl.Series:
+        parts = () if texts is None else job.cleaned(texts, lang)
         return pl.concat([pl.Series("text", dtype=pl.String), *parts])
 
-    known, held = read(seen), read(*holdouts)
+    require_segmenter(lang)
+    known = read(seen)
+    held = pl.concat([known.clear(), *(job.test_set(own, lang) for own in holdouts)])
     taken = pl.select(key(pl.lit(known))).to_series().implode()
     rows = pl.concat(
         own.filter(PASSED, ~pl.col("key").is_in(taken)).select("text", "source")
         for own in sentences(job, pool, lang, "pool")
     )
-    rows = rows.filter(~holding(rows["text"], lang, keys_in(held, lang))) if len(held) else rows
+    rows = rows.filter(~HeldOut.of(held, lang).holding(rows["text"]))
     request = picking.Request(
         lang,
         choice,

@@ -15,7 +15,7 @@ from bitextile.pipeline.translation import training
 from bitextile.pipeline.translation.recipe import Recipe
 from bitextile.progress import note
 from bitextile.schemas.tables import PASSED
-from bitextile.tasks.split.members import holding
+from bitextile.tasks.split.held_out import HeldOut, texts_of
 from bitextile.text.languages import UNDETERMINED, Language, LanguagePair
 from bitextile.training.material import Material
 from bitextile.training.presets import TrainingOptions
@@ -81,28 +81,29 @@ def train(
     ways = [langs, *((spelled(a), spelled(b)) for a, b in map(job.pair, request.mix))]
     if len(set(ways)) < len(ways):
         raise InputError("A direction is named twice. Put its pairs in one file.")
-    held = usable(job, dev, langs, "dev")
-    tested = pl.concat([held["src_key"], held["tgt_key"]])
-    rows = {langs: _apart(usable(job, pairs, langs, "training"), held)}
-    for way, own in zip(ways[1:], request.mix.values(), strict=True):
-        free = pl.all_horizontal(~pl.col("src_key", "tgt_key").is_in(tested.implode()))
-        rows[way] = usable(job, own, way, "training").filter(free)
+    dev_pairs = usable(job, dev, langs, "dev")
+    held = HeldOut().plus(texts_of(dev_pairs.with_columns(role=pl.lit("dev"))))
+    rows = {
+        way: _apart(usable(job, own, way, "training"), held)
+        for way, own in zip(ways, (pairs, *request.mix.values()), strict=True)
+    }
     texts = {}
     for code, text in request.text.items():
         lines = _lines(job, text, lang := spelled(job.language(code)))
-        texts[lang] = lines.filter(~holding(lines, lang, tested))
+        texts[lang] = lines.filter(~held.holding(lines))
     expected = max(map(len, texts.values()), default=0)
     if request.word_vectors:
-        texts[UNDETERMINED] = pl.concat(_lines(job, t, UNDETERMINED) for t in request.word_vectors)
+        lines = pl.concat(_lines(job, own, UNDETERMINED) for own in request.word_vectors)
+        texts[UNDETERMINED] = lines.filter(~held.holding(lines))
     recipe = Recipe(
         request.objective, request.init, request.teacher, bool(request.word_vectors), expected
     )
-    return training.train(Material(rows, texts, judge), held, output, options, recipe)
+    return training.train(Material(rows, texts, judge), dev_pairs, output, options, recipe)
 
 
 def usable(job: Job, pairs: Pairs, langs: LanguagePair, role: str) -> pl.DataFrame:
     rows = pl.concat(
-        own.select("src", "tgt", "src_key", "tgt_key", usable=PASSED)
+        own.select("src", "tgt", "src_lang", "tgt_lang", usable=PASSED)
         for own in drafts(job, pairs, langs)
     )
     if (found := rows.filter("usable")).is_empty():
@@ -112,12 +113,12 @@ def usable(job: Job, pairs: Pairs, langs: LanguagePair, role: str) -> pl.DataFra
     return found
 
 
-def _apart(rows: pl.DataFrame, held: pl.DataFrame) -> pl.DataFrame:
+def _apart(rows: pl.DataFrame, held: HeldOut) -> pl.DataFrame:
     """Training on dev pairs would hide the point where the model starts to learn by heart."""
-    apart = rows.join(held, on=["src_key", "tgt_key"], how="anti", maintain_order="left")
+    apart = rows.filter(~held.holding(rows["src"], rows["tgt"]))
     if not 0 < len(apart) < len(rows):
         return rows
-    note(f"Left out {len(rows) - len(apart):,} training pairs that are also in the dev set.")
+    note(f"Left out {len(rows) - len(apart):,} training pairs whose sentences are in the dev set.")
     return apart
 
 

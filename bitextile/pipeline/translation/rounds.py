@@ -111,8 +111,8 @@ def train(workspace: Workspace, langs: LanguagePair, loop: Loop, rows: Path | No
     pool, folder = Pool.of(workspace), workspace.rounds.model(loop, number, name)
     dev = workspace.rounds.dev(loop, langs[0].code)
     made = synthetic.usable(workspace, langs, rows) if rows else PAIRS.to_frame()
-    pairs = pl.concat(own["src", "tgt", "origin"] for own in (pool.pairs(langs, "train"), made))
-    pairs = pool.without_held(pairs, langs)
+    both = pool.pairs(langs, "train"), pool.without_held(made)
+    pairs = pl.concat(own["src", "tgt", "origin"] for own in both)
     if not folder.exists():
         texts, recipe = (
             ({}, Recipe(parent=str(workspace.root / loop.rounds[-1][name].model)))

@@ -6,12 +6,14 @@ from pathlib import Path
 import polars as pl
 
 from bitextile.pipeline import checking
+from bitextile.pipeline.annotation import human
+from bitextile.pipeline.splitting import Split
 from bitextile.pipeline.workspace import Workspace
 from bitextile.schemas.frames import rebatched
-from bitextile.schemas.tables import KEPT, PASSED, with_reasons
+from bitextile.schemas.tables import KEPT, PASSED, flagged, with_reasons
 from bitextile.storage.cache import Shards
 from bitextile.tasks.prepare.pairs import prepare_pairs
-from bitextile.tasks.split.members import holding
+from bitextile.tasks.split.held_out import IS_HOLDOUT, HeldOut, sides
 from bitextile.text.hashing import file_digest
 from bitextile.text.languages import Language, LanguagePair
 
@@ -40,8 +42,8 @@ def check_synthetic(
     langs: LanguagePair,
     texts: Mapping[Language, Shards],
     checked: Mapping[LanguagePair, Shards],
-    holdouts: list[Shards],
-    splits: Shards,
+    held: HeldOut,
+    splits: Split,
 ) -> Shards:
     """Give a direction's back-translations their scores and reasons.
 
@@ -51,7 +53,7 @@ def check_synthetic(
     cache = workspace.cache
     file = workspace.synthetic[langs]
     lang = langs[1]
-    sides = [
+    real_sides = [
         (shards, "src" if own[0] == lang else "tgt")
         for own, shards in checked.items()
         if lang in own
@@ -66,7 +68,7 @@ def check_synthetic(
         ]
         places += [
             own.filter(KEPT).select(*_PROVENANCE, tgt=side)
-            for shards, side in sides
+            for shards, side in real_sides
             for own in shards.scans()
         ]
         found = pl.concat(
@@ -81,38 +83,32 @@ def check_synthetic(
         )
 
     def apart() -> Iterator[pl.DataFrame]:
-        assigned, known = splits
-        keys = sum(checked.values(), Shards()).columns("src_key", "tgt_key").hstack(assigned)
-
-        def keys_of(where: pl.Expr) -> pl.Series:
-            return pl.concat(keys.filter(where)["src_key", "tgt_key"].get_columns()).alias("key")
-
-        barred = {
-            "leak": known.filter(pl.col("split") != "train")["key"],
-            "holdout": pl.concat(
-                [keys_of(pl.col("holdout")), *(h.columns("key")["key"] for h in holdouts)]
-            ),
-        }
         # Once people have translated a sentence, the machine's translation has had its use.
-        real = keys_of(pl.col("split").is_not_null())
-        repeats = pl.col("tgt_key").is_in(real.implode())
+        keys = sum(checked.values(), Shards()).columns("src_key", "tgt_key")
+        real = pl.concat(keys.filter(splits.pairs["split"].is_not_null()).get_columns()).implode()
+        repeats = pl.col("tgt_key").is_in(real)
         if from_pairs:
-            repeats &= pl.col("src_key").is_in(real.implode())
-        for rows in checking.selected(tools, pairs, langs):
-            found = {
-                reason: pl.lit(
-                    holding(rows["src"], langs[0], own) | holding(rows["tgt"], lang, own)
-                )
-                for reason, own in barred.items()
-            }
-            yield with_reasons(rows, found | {"translated": repeats})
+            repeats &= pl.col("src_key").is_in(real)
+        found = splits.held_out(held).find(list(sides(pairs)))
+        row = pl.int_range(pairs.count(), dtype=pl.UInt32)
+        flags = pl.select(
+            leak=row.is_in(found.filter(~IS_HOLDOUT)["row"].implode()),
+            holdout=row.is_in(found.filter(IS_HOLDOUT)["row"].implode()),
+        )
+        for rows in flagged(checking.selected(tools, pairs, langs, scorer), flags):
+            yield with_reasons(rows, {"translated": repeats})
 
-    inputs = file_digest(file), langs, lang in texts and texts[lang].key, [s.key for s, _ in sides]
-    drafts = cache.step("synthetic", 1, inputs, sourced)
-    pairs = checking.scored(tools, checking.ruled(tools, drafts, langs), langs)
+    inputs = (
+        file_digest(file),
+        langs,
+        lang in texts and texts[lang].key,
+        [s.key for s, _ in real_sides],
+    )
+    drafts, scorer = cache.step("synthetic", 2, inputs, sourced), human.scorer(workspace, langs)
+    pairs = checking.scored(tools, checking.ruled(tools, drafts, langs), langs, scorer)
     return cache.step(
         "synthetic-checked",
-        1,
-        (pairs.key, splits.key, from_pairs, tools.settings.scoring.best_words),
+        2,
+        (pairs.key, splits.shards.key, from_pairs, tools.settings.scoring.best_words),
         apart,
     )

@@ -51,7 +51,7 @@ class Sentences:
             .group_by(parts["span"], maintain_order=True)
             .agg(
                 text.filter(pl.col("text") != "").str.join().str.strip_chars_end(" "),
-                pl.col("domain", "licence").first(),
+                pl.col("domain", "licence", "document").first(),
                 pl.col("repairs").explode().drop_nulls(),
                 source=lines.otherwise(source),
             )

@@ -32,7 +32,8 @@ def join_sides(src: pl.DataFrame, tgt: pl.DataFrame) -> pl.DataFrame:
         joined = pl.concat_str(a, b, separator=separator, ignore_nulls=True)
         return pl.when(a.eq_missing(b)).then(a).otherwise(joined).alias(column)
 
-    provenance = both("source", " + "), both("domain", " + "), both("licence", " AND ")
+    provenance = [both(column, " + ") for column in ("source", "domain", "document")]
+    provenance.append(both("licence", " AND "))
     repairs = src["repairs"].list.concat(tgt["repairs"]).list.unique().list.sort()
     return pl.select(*provenance, src=src["text"], tgt=tgt["text"], repairs=repairs)
 

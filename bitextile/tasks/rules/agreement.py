@@ -8,6 +8,7 @@ from bitextile.tasks.rules.registry import Thresholds, rule, where_pair
 from bitextile.text import addresses, placeholders, quantities
 from bitextile.text.languages import Language, LanguagePair, length_mismatch, relative_length
 from bitextile.text.numbers import conflicting
+from bitextile.text.repeats import repeat_key
 
 _PHRASE = 30  # In characters of English. A text this short often goes without its full stop.
 
@@ -61,7 +62,13 @@ def copy(src: Language, tgt: Language, options: Thresholds) -> pl.Expr:
     """The sides are the same but for case and punctuation."""
     if src.base == tgt.base:  # Between Simplified and Traditional, the conversion is the point.
         return pl.col("src") == pl.col("tgt")
-    return pl.col("src_key") == pl.col("tgt_key")
+
+    def same_characters(a: pl.Series, b: pl.Series) -> pl.Series:
+        """A key takes 図書館 for 图书馆, though the one translates the other."""
+        same = pl.select(repeat_key(pl.lit(a), src) == repeat_key(pl.lit(b), src)).to_series()
+        return same | ~a.str.contains(r"\p{Han}")
+
+    return where_pair(pl.col("src_key") == pl.col("tgt_key"), same_characters)
 
 
 @rule("terminal_punctuation")

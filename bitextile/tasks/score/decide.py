@@ -4,7 +4,7 @@ import polars as pl
 from pydantic import Field
 
 from bitextile.options import Options
-from bitextile.schemas.tables import with_reasons
+from bitextile.schemas.tables import PRIVATE, with_reasons
 from bitextile.tasks.rules.registry import Thresholds
 
 # Each score that can reject a pair, with that reason and the option that holds its threshold.
@@ -54,11 +54,13 @@ def decide(pairs: pl.DataFrame, options: Thresholds) -> pl.DataFrame:
 
 
 def overruled(pairs: pl.DataFrame, verdicts: pl.DataFrame) -> pl.DataFrame:
-    """People's verdicts decide. A `good` pair loses its reasons, but for one that must stay private."""
-    good, bad = (
-        pl.col("id").is_in(verdicts.filter(good=own)["id"].implode()) for own in (True, False)
-    )
-    private = pl.col("reasons").list.filter(pl.element().is_in(["email", "phone"]))
+    """People's verdicts decide. A `good` pair loses its reasons, but for one that must stay private.
+
+    A bad verdict also falls on the pair's near duplicates, unless one of them was judged good.
+    """
+    good = pl.col("id").is_in(verdicts.filter(good=True)["id"].implode())
+    bad = ~good & pl.col("repeat_key").is_in(verdicts.filter(good=False)["repeat_key"].implode())
+    private = pl.col("reasons").list.filter(pl.element().is_in(PRIVATE))
     pairs = pairs.with_columns(reasons=pl.when(good).then(private).otherwise("reasons"))
     return with_reasons(pairs, {"verdict": bad})
 

@@ -6,11 +6,12 @@ import numpy as np
 import polars as pl
 import scipy
 
-from bitextile.schemas.tables import KEPT, PHRASE, UNEDITED
+from bitextile.schemas.tables import KEPT, NUMERIC_ID, PHRASE, UNEDITED
 from bitextile.tasks.split.sampling import SplitOptions, sample
 
 # What `assign` needs to know of each pair.
 COLUMNS = (
+    NUMERIC_ID,
     pl.concat_str("src_lang", "tgt_lang", separator=" ").cast(pl.Categorical).alias("langs"),
     pl.col("domain").fill_null("").cast(pl.Categorical),
     (pl.col("origin") == "mined").alias("mined"),
@@ -29,23 +30,20 @@ _split, _declared = pl.col("split"), pl.col("declared")
 @dataclass(frozen=True)
 class Splits:
     pairs: pl.DataFrame
-    """For each pair, in order: its `split`, and whether it is rejected as `holdout` or `leak`."""
+    """For each pair, in order: its `split`, and whether it is rejected as a `leak`."""
     sentences: pl.DataFrame
     """The `key` and `split` of every sentence so far, for the next version."""
 
 
 def assign(
-    pairs: pl.DataFrame,
-    members: pl.DataFrame,
-    holdouts: pl.Series,
-    previous: pl.DataFrame,
-    options: SplitOptions,
+    pairs: pl.DataFrame, members: pl.DataFrame, previous: pl.DataFrame, options: SplitOptions
 ) -> Splits:
-    """Split `pairs`, whose sentences `members` lists by `row` and `key`."""
-    pairs = pairs.with_row_index("row")
-    held = _among("row", _rows_with(members, _keys_of(members, _rows_with(members, holdouts))))
-    pairs = pairs.with_columns(holdout=pl.col("kept") & held & _declared.is_null())
+    """Split `pairs`, whose sentences `members` lists by `row` and `key`.
 
+    Beside `COLUMNS`, each says whether it is rejected as a `holdout`, and whether it is `settled`:
+    published in dev or test already.
+    """
+    pairs = pairs.with_row_index("row")
     declared = members.join(pairs.select("row", split=_declared).drop_nulls(), on="row")
     # A sentence that was in train before a user's test set claimed it keeps both splits here.
     # So every other pair that holds it is a leak, and none ever changes its split.
@@ -53,26 +51,42 @@ def assign(
     tested = _rows_with(members, declared.filter(_split == "test")["key"])
 
     live = pairs.filter("kept", ~pl.col("holdout"), _declared.is_null())
-    links = members.join(live, on="row", how="semi").join(known, on="key", how="left")
+    links = members.join(live.select("row", "langs", "settled"), on="row")
+    links = links.join(known, on="key", how="left")
     inherited = links.drop_nulls().group_by("row").agg(own=_split.min(), torn=_split.n_unique() > 1)
     live = live.join(inherited, on="row", how="left").filter(pl.col("torn").ne_missing(True))
-    fresh = links.filter(_split.is_null()).join(live, on="row", how="semi").drop("split")
+    live = live.filter(~_among("row", _crowding(links)))
+    fresh = links.filter(_split.is_null()).join(live, on="row", how="semi")["row", "key"]
 
     closed = pairs.select("langs", split=_declared).drop_nulls().unique()
     live = _place(_grouped(live, fresh), closed, options)
     sound = live.filter(pl.col("own").is_null() | (pl.col("own") == _split))
-    sound = sound.join(closed, on=["langs", "split"], how="anti")
+    sound = _within_limit(sound.join(closed, on=["langs", "split"], how="anti"), options.limit)
 
     split = pl.when(~((_declared == "dev") & _among("row", tested))).then(_declared)
-    pairs = pairs.join(sound.select("row", "split"), on="row", how="left", maintain_order="left")
+    pairs = pairs.join(sound, on="row", how="left", maintain_order="left")
     pairs = pairs.with_columns(split=pl.when("kept").then(pl.coalesce(split, _split)))
     new = fresh.join(live.select("row", "split"), on="row").drop("row")
     return Splits(
-        pairs.select(
-            "split", "holdout", leak=pl.col("kept") & ~pl.col("holdout") & _split.is_null()
-        ),
+        pairs.select("split", leak=pl.col("kept") & ~pl.col("holdout") & _split.is_null()),
         pl.concat([known, new]).unique().sort("key", "split"),
     )
+
+
+def _crowding(links: pl.DataFrame) -> pl.Series:
+    """The new pairs that would fill dev or test with one sentence, because so many hold it."""
+    tested = links.filter(_split != "train")
+    many = pl.col("row").n_unique().over("key", "langs") > _LARGEST_GROUP
+    return tested.filter(many, ~pl.col("settled"))["row"]
+
+
+def _within_limit(pairs: pl.DataFrame, limit: int) -> pl.DataFrame:
+    """The `row` and `split` of all pairs but those that would follow a sentence into a full split."""
+    tested = pairs.filter(_split != "train").sort(~pl.col("settled"), "id")
+    fitting = tested.filter(
+        pl.col("settled") | (pl.int_range(pl.len()).over("langs", "split") < limit)
+    )
+    return pl.concat([pairs.filter(split="train"), fitting])["row", "split"]
 
 
 def _among(column: str, values: pl.Series) -> pl.Expr:
@@ -81,10 +95,6 @@ def _among(column: str, values: pl.Series) -> pl.Expr:
 
 def _rows_with(members: pl.DataFrame, keys: pl.Series) -> pl.Series:
     return members.filter(_among("key", keys))["row"]
-
-
-def _keys_of(members: pl.DataFrame, rows: pl.Series) -> pl.Series:
-    return members.filter(_among("row", rows))["key"]
 
 
 def _grouped(pairs: pl.DataFrame, fresh: pl.DataFrame) -> pl.DataFrame:

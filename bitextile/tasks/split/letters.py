@@ -8,6 +8,7 @@ import polars as pl
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from bitextile.text.hashing import hashed
 from bitextile.text.keys import skeleton
 
 # In UTF-8 a letter of an alphabet is told by its last byte. Kana and Hangul say about twice as
@@ -17,9 +18,13 @@ _KEPT[0xC0:0xE4] = _KEPT[0xEA:0xEE] = False
 _FIRST_ALPHABET, _ALPHABETS = 0xE0, 3  # The first bytes of the alphabets that take three.
 
 
-def letters(text: pl.Expr) -> pl.Expr:
-    """The bytes of each cleaned text's skeleton, which its key is made from."""
-    return skeleton(text).cast(pl.Binary).map_batches(_narrowed, pl.Binary, is_elementwise=True)
+def with_letters(texts: pl.DataFrame) -> pl.DataFrame:
+    """Add each cleaned `text`'s `key`, and its `letters`, of which it has `length`."""
+    spelled = texts.select(skeleton(pl.col("text"))).to_series()
+    letters = _narrowed(spelled.cast(pl.Binary))
+    return texts.with_columns(
+        key=hashed(pl.lit(spelled)), letters=letters, length=letters.bin.size()
+    )
 
 
 def joined(texts: pl.Series, padding: int = 0) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from bitextile.tasks.split.letters import letters
+from bitextile.tasks.split.letters import with_letters
 from bitextile.tasks.split.members import FORMULA
 from bitextile.tasks.split.passages import LEAD_IN, LONG, SHORT, Kind
 from bitextile.tasks.split.rewording import first_change, skeletons, units
@@ -37,14 +37,9 @@ _FOUND = pl.Schema(
 
 
 def searchable(texts: pl.DataFrame) -> pl.DataFrame:
-    """The `row` and cleaned `text` of some texts, made ready for `matches`.
-
-    Several texts may have one row, as a pair's do. A `key` that they have already is used.
-    """
-    text = pl.col("text")
-    keys = pl.col("key") if "key" in texts else key(text)
-    texts = texts.select("row", text, text_key=keys, letters=letters(text))
-    return texts.with_columns(size=pl.col("letters").bin.size())
+    """Cleaned `text`, made ready for `matches`. Several texts may have one `row`, as a pair's do."""
+    texts = with_letters(texts)
+    return texts.rename({"key": "text_key", "length": "size"})
 
 
 def matches(passages: pl.DataFrame, collection: Collection) -> pl.DataFrame:
@@ -86,7 +81,7 @@ class _Search:
         """The passages that many texts depart from in one and the same place."""
 
     def run(self) -> pl.DataFrame:
-        """Each text with the `key` of a passage that it matches, `how`, and whether that is a `formula`."""
+        """Each text with the `key` of a passage that it matches, `how`, and if that is a `formula`."""
         nothing = _FOUND.to_frame().with_columns(how=_SAME)
         found = pl.concat([nothing, *map(self._within, self._collection)])
         formula = self._is_template | pl.col("key").is_in(self._common(found).implode())
@@ -124,9 +119,10 @@ class _Search:
         as_long = (_size - _length).abs() <= _LONG_WORD
         longer = (_size > _length) & (_length >= _NEAR_INSIDE_FROM) & (found > 1)
         shorter = _size.is_between(_MOST * _length, _length - 1) & (_size >= LONG)
+        telling = (_length >= _NEAR_FROM) & (found + lacking > 1)
         shared = shared.with_columns(
-            reworded=(as_long | longer) & (_length >= _NEAR_FROM) & (lacking <= 2 * _CHANGES),
-            shortened=shorter & (lacking <= 2 + (_length - _size) // 12),
+            reworded=telling & (as_long | longer) & (lacking <= 2 * _CHANGES),
+            shortened=telling & shorter & (lacking <= 2 + (_length - _size) // 12),
         ).filter((lacking == 0) | pl.col("reworded") | pl.col("shortened"))
         likely = texts[shared["text"]].hstack(self._sought[shared["passage"]])
         likely = likely.hstack(shared["reworded", "shortened"])
@@ -179,4 +175,6 @@ def _standing_apart(holding: pl.DataFrame) -> pl.DataFrame:
         return pl.format("|{}|", skeletons(pl.col(column).str.extract_all(_CLAUSE)).list.join("|"))
 
     apart = clauses("text").str.contains(clauses("passage"), literal=True)
-    return pl.concat([holding.filter(_length >= LONG), holding.filter(_length < LONG).filter(apart)])
+    return pl.concat(
+        [holding.filter(_length >= LONG), holding.filter(_length < LONG).filter(apart)]
+    )

@@ -11,41 +11,47 @@ from bitextile.text.sentences import sentences
 # In characters of English. "Thank you." inside a longer text does not tie it to every other.
 SHORTEST_PART = 20
 FORMULA = 10
+"""Wording that this many different texts share is a formula, and ties none of them together."""
 BETWEEN_MARKS = r'(?:\d\.\d|[^.!?。！？؟۔।།᠃"“”«»「」『』])+'
 
 
 def text_members(texts: pl.DataFrame, lang: Language) -> pl.DataFrame:
     """`row` and `key` for each whole `text`, and for each sentence of one that has several.
 
-    The splitter is cautious, so what stands between any two marks is listed too, as `loose`.
+    A sentence has the key of the text that it is `within`. The splitter is cautious, so what stands
+    between any two marks is listed too, as `loose`.
     """
     text = pl.col("text")
 
     def parts(pieces: pl.Expr) -> pl.DataFrame:
-        several = texts.select("row", pieces).filter(text.list.len() > 1).explode("text")
-        return several.filter(lang.length(text) >= SHORTEST_PART).select("row", key=key(text))
+        several = (
+            texts.select("row", pieces, within="key").filter(text.list.len() > 1).explode("text")
+        )
+        long = several.filter(lang.length(text) >= SHORTEST_PART)
+        return long.select("row", key=key(text), within="within")
 
-    firm = pl.concat([texts.select("row", "key"), parts(sentences(text, lang))])
+    whole = texts.select("row", "key", within=pl.lit(None, pl.UInt64))
+    firm = pl.concat([whole, parts(sentences(text, lang))])
     loose = parts(text.str.extract_all(BETWEEN_MARKS))
     members = pl.concat([firm.with_columns(loose=False), loose.with_columns(loose=True)])
     return members.filter(~is_empty(pl.col("key")))
 
 
 def linking(members: pl.DataFrame, known: pl.Series) -> pl.DataFrame:
-    """The members that tie pairs together. A loose piece does if it is a whole sentence elsewhere."""
+    """The members that tie pairs together: every whole text, and its parts that are no formula.
+
+    A loose piece does so only if it is a whole sentence elsewhere.
+    """
     whole = pl.concat([known, members.filter(~pl.col("loose"))["key"]]).implode()
-    return members.filter(~pl.col("loose") | pl.col("key").is_in(whole)).drop("loose")
+    members = members.filter(~pl.col("loose") | pl.col("key").is_in(whole))
+    holders = members.drop_nulls().group_by("key").agg(pl.col("within").n_unique())
+    formulas = holders.filter(pl.col("within") >= FORMULA)["key"].implode()
+    return members.filter(pl.col("within").is_null() | ~pl.col("key").is_in(formulas))["row", "key"]
 
 
 def keys_in(texts: pl.Series, lang: Language) -> pl.Series:
     """The keys of some texts and of their sentences."""
     return text_members(_keyed(texts), lang).filter(~pl.col("loose"))["key"]
-
-
-def holding(texts: pl.Series, lang: Language, keys: pl.Series) -> pl.Series:
-    """Whether each text is, or holds, a sentence with one of these keys."""
-    found = text_members(_keyed(texts), lang).filter(pl.col("key").is_in(keys.implode()))
-    return pl.int_range(len(texts), dtype=pl.UInt32, eager=True).is_in(found["row"].implode())
 
 
 def _keyed(texts: pl.Series) -> pl.DataFrame:

@@ -4,10 +4,9 @@ from enum import IntEnum
 
 import polars as pl
 
-from bitextile.tasks.split.letters import letters
+from bitextile.tasks.split.letters import with_letters
 from bitextile.tasks.split.members import BETWEEN_MARKS
 from bitextile.tasks.split.rewording import units_in_word
-from bitextile.text.keys import key
 from bitextile.text.languages import Language
 from bitextile.text.sentences import sentences
 
@@ -43,25 +42,24 @@ def passages(texts: pl.Series, lang: Language) -> pl.DataFrame:
 
     `held` is the number of its text, and `width` the most units that one of its words takes.
     """
-    text, length = pl.col("text"), pl.col("length")
-    held = texts.to_frame("text").with_row_index("held")
+    text, held = pl.col("text"), texts.to_frame("text").with_row_index("held").lazy()
     quotations = held.with_columns(text.str.extract_all(_QUOTATION)).explode("text").drop_nulls()
-
-    def cut(rows: pl.DataFrame, pieces: pl.Expr, kind: Kind, shortest: int) -> pl.DataFrame:
-        rows = rows.select("held", pieces, kind=pl.lit(kind.value, pl.UInt8)).explode("text")
-        rows = rows.drop_nulls().with_columns(key=key(text), letters=letters(text))
-        return rows.with_columns(length=pl.col("letters").bin.size()).filter(length >= shortest)
-
     after_lead_in = pl.concat_list(text.str.replace(LEAD_IN, ""))
-    found = [
-        cut(held, pl.concat_list(text), Kind.WHOLE, 1),
-        cut(held, sentences(text, lang), Kind.SENTENCE, 1),
-        cut(quotations, pl.concat_list(text), Kind.SENTENCE, LONG),
-        cut(quotations, sentences(text.str.slice(1), lang), Kind.SENTENCE, LONG),
-        cut(held, after_lead_in, Kind.SENTENCE, 2 * LONG),
-        cut(held, after_lead_in, Kind.FRAGMENT, SHORT),
-        cut(held, text.str.extract_all(BETWEEN_MARKS), Kind.FRAGMENT, SHORT),
-        cut(held, text.str.extract_all(_BETWEEN_QUOTES), Kind.FRAGMENT, SHORT),
+    # What is cut, into which pieces, of which kind, and the shortest that counts.
+    cuts = [
+        (held, pl.concat_list(text), Kind.WHOLE, 1),
+        (held, sentences(text, lang), Kind.SENTENCE, 1),
+        (held, after_lead_in, Kind.SENTENCE, 2 * LONG),
+        (quotations, pl.concat_list(text), Kind.SENTENCE, LONG),
+        (quotations, sentences(text.str.slice(1), lang), Kind.SENTENCE, LONG),
+        (held, after_lead_in, Kind.FRAGMENT, SHORT),
+        (held, text.str.extract_all(BETWEEN_MARKS), Kind.FRAGMENT, SHORT),
+        (held, text.str.extract_all(_BETWEEN_QUOTES), Kind.FRAGMENT, SHORT),
     ]
-    distinct = pl.concat(found).unique(["held", "key"], keep="first", maintain_order=True)
-    return distinct.with_columns(width=units_in_word(lang))
+    pieces = pl.concat(
+        rows.select("held", pieces, kind=kind.value, shortest=shortest).explode("text")
+        for rows, pieces, kind, shortest in cuts
+    )
+    found = with_letters(pieces.drop_nulls().collect()).filter(pl.col("length") >= pl.col("shortest"))
+    distinct = found.sort("kind", "text").unique(["held", "key"], keep="last")
+    return distinct.drop("shortest").with_columns(width=units_in_word(lang))

@@ -20,7 +20,7 @@ Units = Sequence[str]
 
 
 def units(text: pl.Expr) -> pl.Expr:
-    """The skeletons of each text's words, or of its characters or syllables where no space parts words."""
+    """The skeletons of each text's words, or in a script without spaces of its smaller units."""
     return skeletons(text.str.extract_all(_UNIT))
 
 
@@ -62,5 +62,5 @@ def first_change(passage: Units, text: Units, changes: int, width: int) -> int |
 
 
 @cache
-def _skips(width: int) -> list[tuple[int, int]]:
+def _skips(width: int) -> list[tuple[int, ...]]:
     return list(product(range(width + 1), repeat=2))[1:]

@@ -21,7 +21,7 @@ _BITS = 22
 _BLOCK = 1 << 16  # Positions that are hashed at once, so that they stay in the processor's cache.
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
-Bytes, Hashes, Places = NDArray[np.uint8], NDArray[np.uint64], NDArray[np.intp]
+Hashes = NDArray[np.uint64]
 
 
 class Tiles:
@@ -64,7 +64,7 @@ def _cut(passages: pl.Series) -> pl.DataFrame:
         .with_columns(place=pl.col("start") + pl.col("tile") * (length - size) // (count - 1))
     )
     small, large = (_hashes(data, own, tiles["place"].to_numpy()) for own in (_SMALL, _LARGE))
-    hashes = np.where(tiles["size"] == _SMALL, small, large)
+    hashes = np.where(tiles["size"].to_numpy() == _SMALL, small, large)
     return tiles.select("passage", "size", hash=hashes).unique()
 
 
@@ -82,11 +82,13 @@ def _found(texts: pl.Series, tiles: pl.DataFrame) -> pl.DataFrame:
         places = np.concatenate(blocks)
         rows = np.repeat(np.arange(len(texts)), np.diff(places.searchsorted(starts)))
         hits = pl.DataFrame({"text": rows, "hash": _hashes(data, size, places)})
-        found.append(hits.filter(places + size <= starts[rows + 1]).join(own, on="hash", how="semi"))
+        found.append(
+            hits.filter(places + size <= starts[rows + 1]).join(own, on="hash", how="semi")
+        )
     return pl.concat(found)
 
 
-def _hashes(data: Bytes, size: int, places: slice | Places) -> Hashes:
+def _hashes(data: NDArray[np.uint8], size: int, places: slice | NDArray[np.intp]) -> Hashes:
     """A hash of the 8 to 16 bytes from each of some positions."""
     words: Hashes = np.ndarray(len(data) - 7, "<u8", data, strides=1)
     hashes = words[places] * _MIX

@@ -1,0 +1,1 @@
+"""What a workspace keeps out of training: its holdouts, their translations, and dev and test."""

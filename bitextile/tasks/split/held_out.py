@@ -1,0 +1,142 @@
+"""The one answer to "is this held out?", for pairs, monolingual text and back-translations."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import polars as pl
+
+from bitextile.schemas.frames import numbered
+from bitextile.schemas.tables import HELD, SENTENCE_SPLITS, conform
+from bitextile.tasks.split.matching import Collection, matches, searchable
+from bitextile.tasks.split.passages import passages
+from bitextile.text.hashing import digest, hashed
+from bitextile.text.keys import format_1_key
+from bitextile.text.languages import UNDETERMINED, Language, Traits, language
+from bitextile.text.sentences import sentences
+
+# Text of one role may not be in a pair of any role or split that comes after it.
+_ROLES = pl.Enum(["holdout", "test", "dev", "train"])
+# How much of a side a holdout must be, for the other side to be its translation. With less, the
+# other side also says something else, which must stay free.
+_OF_A_SIDE, _OF_A_SENTENCE = 0.85, 0.4
+
+IS_HOLDOUT = pl.col("role") == "holdout"
+IS_LISTED = pl.col("text") == pl.col("original")
+"""Whether a held text stands in a holdout file, and is not a translation of one that does."""
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    texts: pl.DataFrame = field(default_factory=HELD.to_frame)
+    keys: pl.DataFrame = field(default_factory=SENTENCE_SPLITS.to_frame)
+    """The `key` and `split` of dev and test sentences, which outlast their text."""
+    has_format_1_keys: bool = False
+    traits: Mapping[str, Traits] = field(default_factory=dict)
+    """The workspace's changes to the language table."""
+
+    @classmethod
+    def of(cls, texts: pl.Series, lang: Language) -> Self:
+        """Some cleaned texts of one language, as a holdout."""
+        own = texts.to_frame("text").with_columns(lang=pl.lit(lang.code), role=pl.lit("holdout"))
+        return cls(conform(own, HELD))
+
+    def plus(self, texts: pl.DataFrame) -> Self:
+        """With more texts, which have at least a `text`, a `lang` and a `role`."""
+        together = pl.concat([self.texts, conform(texts, HELD)])
+        return replace(self, texts=together.unique(maintain_order=True))
+
+    @cached_property
+    def digest(self) -> str:
+        """Stands for all that is held out, in the keys of cached steps."""
+        keys = self.keys.group_by("split").agg(pl.col("key").sum()).sort("split").rows()
+        return digest([texts_digest(self.texts), keys, self.has_format_1_keys, self.traits])
+
+    def find(self, collection: Collection) -> pl.DataFrame:
+        """Each `row` that gives something away, with the columns of that in `texts`."""
+        found = [self._matches(self.texts, collection).select("row", *HELD)]
+        for own in collection if len(self.keys) else ():
+            keys = [own.select("row", key="text_key")]
+            keys += [own.select("row", key=format_1_key(pl.col("text")))] * self.has_format_1_keys
+            found.append(pl.concat(keys).join(self.keys, on="key").select("row", role="split"))
+        return pl.concat(found, how="diagonal")
+
+    def holding(self, *columns: pl.Series) -> pl.Series:
+        """Whether each row of some columns of cleaned text gives anything away."""
+        texts = pl.concat(own.to_frame("text").with_row_index("row") for own in columns)
+        rows = self.find([searchable(texts)])["row"].implode()
+        return pl.int_range(len(columns[0]), dtype=pl.UInt32, eager=True).is_in(rows)
+
+    def with_translations(self, pairs: Collection) -> Self:
+        """With what some pairs, from `sides`, give as the direct translations of the holdouts."""
+        listed = self.texts.filter(IS_HOLDOUT, IS_LISTED)
+        if (found := self._matches(listed, pairs)).is_empty():
+            return self
+        matched = pl.col("row").is_in(found["row"].implode())
+        both = pl.concat(own.filter(matched) for own in pairs)
+        is_most = pl.col("share") >= _OF_A_SIDE
+        partly = found.filter(~is_most)
+        aligned = searchable(self._aligned(both.join(partly, on="row", how="semi")))
+        inner = self._matches(listed.join(partly, on="text", how="semi"), [aligned])
+        translations = pl.concat(
+            rows.select("row", "role", "source", "original", matched="text_key")
+            .join(texts, on="row")
+            .filter(pl.col("text_key") != pl.col("matched"), pl.col("size") > 0)
+            for rows, texts in (
+                (found.filter(is_most), both),
+                (inner.filter(pl.col("share") >= _OF_A_SENTENCE), aligned),
+            )
+        )
+        return self.plus(translations.sort("source", "original", "lang", "text"))
+
+    def _matches(self, texts: pl.DataFrame, collection: Collection) -> pl.DataFrame:
+        """Each `row`, `text_key` and `share` of a match, with the columns of the held text."""
+        distinct = texts.select("text", "lang").unique().sort("lang", "text").with_row_index("n")
+        found = [] if len(texts) else [passages(texts["text"], UNDETERMINED)]
+        for (code,), own in distinct.group_by("lang", maintain_order=True):
+            numbered = pl.col("held") + pl.lit(own["n"][0], pl.UInt32)
+            found.append(passages(own["text"], self._language(code)).with_columns(numbered))
+        matched = matches(pl.concat(found), collection).rename({"held": "n"})
+        return matched.join(distinct, on="n").join(texts, on=["text", "lang"])
+
+    def _aligned(self, both: pl.DataFrame) -> pl.DataFrame:
+        """The sentences of those pairs whose sides have equally many, with a `row` for each two."""
+        text = pl.col("text")
+        divided = [
+            own.select("row", "lang", text=sentences(text, self._language(code)))
+            for (code,), own in both.group_by("lang")
+        ]
+        nothing = both.clear().select("row", "lang", pl.concat_list(text))
+        even = pl.concat([nothing, *divided]).filter(text.list.len().n_unique().over("row") == 1)
+        parts = even.with_columns(part=pl.int_ranges(text.list.len())).explode("text", "part")
+        return parts.select(
+            pl.struct("row", "part").rank("dense").alias("row"), text.str.strip_chars(), "lang"
+        )
+
+    def _language(self, code: str) -> Language:
+        return language(code, self.traits)
+
+
+def barred(found: pl.DataFrame, splits: pl.Series) -> pl.DataFrame:
+    """Those of the matches from `find` that bar a row from its split. A row with none has no bar."""
+    return found.filter(pl.col("role").cast(_ROLES) < splits.cast(_ROLES).gather(found["row"]))
+
+
+def sides(pairs: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Frames of pairs as a collection to search. Both sides of a pair have its number as `row`."""
+    return (searchable(texts_of(rows)) for rows in numbered(pairs))
+
+
+def texts_of(pairs: pl.DataFrame) -> pl.DataFrame:
+    """A row for each side of each pair, as `text` and `lang`, with the pair's `row` and `role`."""
+    shared = [name for name in ("row", "role") if name in pairs]
+    return pl.concat(
+        pairs.select(*shared, text=side, lang=f"{side}_lang") for side in ("src", "tgt")
+    )
+
+
+def texts_digest(texts: pl.DataFrame) -> str:
+    """Stands for some held texts, in whatever order."""
+    rows = texts.select(hashed(pl.concat_str(HELD.names(), separator="\t", ignore_nulls=True)))
+    return digest(rows.to_series().unique().sum())
