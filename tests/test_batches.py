@@ -12,6 +12,8 @@ from support import ANSWERS, REFERENCE, configure, log_of, published, with_text_
 from toy import TRAIN
 
 import bitextile
+from bitextile.pipeline.workspace import Workspace
+from bitextile.storage.rounds import Result
 
 FORMULA = "=今天的会议改在下午三点举行。"
 
@@ -276,3 +278,28 @@ def test_drafts_and_similar_pairs_are_shown_and_phrases_stay_in_train(
     answered(cli, tmp_path, "b2", lambda src, tgt: (src[::-1], None))
     bitextile.refresh(tmp_path)
     assert (len(human(tmp_path)) > 10, set(human(tmp_path)["split"])) == (True, {"train"})
+
+
+def test_verdicts_calibrate_the_budget_of_words_and_back_translations(example, cli):
+    """The encoder is told that it does not know English, so only verdicts give a `quality`."""
+    bitextile.select(example, review=True, directions=["zh-en"], annotator="Erkin")
+    bad = log_of(example, "select src from items")[:10]
+    answered(cli, example, "b1", lambda src, tgt: (tgt, "bad" if (src,) in bad else "good"))
+    configure(example, "[language.en]", "known = false", "[scoring]", "best_words = 600")
+    rounds = Workspace(example).rounds
+    result = Result(model="m", chrf=1, bleu=1, synthetic=1)
+    described = {"version": "v0001", "options": "", "data": "", "adopted": 1}
+    results = [{"zh-en": result.model_copy(update={"synthetic": 0}), "en-zh": result}]
+    loop = rounds.begin("zh-en", TRAIN[:1], langs=("zh", "en"), rounds=results, **described)
+    real = published(example, "data/zh-en/train-*").filter(origin="mined")["src"][0]
+    made = {
+        "src": ["A machine wrote this."],
+        "tgt": real,
+        "round_trip": False,
+        "model": "m",
+        "round": 1,
+    }
+    rounds.store(rounds.rows(loop, 0, "en-zh"), pl.DataFrame(made))
+    counts = bitextile.refresh(example, accept=True).manifest.pairs
+    assert ["over_budget" in counts[name].reasons for name in ("zh-en", "ko-en")] == [True, False]
+    assert "low_quality" in published(example, "rejected/en-zh/synthetic-*")["reasons"].item()

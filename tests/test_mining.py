@@ -1,4 +1,8 @@
+import json
+import os
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import polars as pl
@@ -67,7 +71,17 @@ def test_mine_finds_the_overlap_and_nothing_else(cli, tmp_path):
 
 
 def test_texts_with_no_translation_in_common_give_almost_nothing():
-    assert len(mined(ZH[:45], EN[45:]) | mined(ZH[45:], EN[:45])) <= 1
+    """One pair is within 0.02 of the threshold, so every processor uses the same arithmetic here."""
+    program = (
+        "import bitextile, json, sys\n"
+        "print(sum(len(bitextile.mine(a, b, ('zh', 'en'))) for a, b in json.load(sys.stdin)))"
+    )
+    found = subprocess.check_output(
+        [sys.executable, "-c", program],
+        input=json.dumps([(ZH[:45], EN[45:]), (ZH[45:], EN[:45])]).encode(),
+        env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"},
+    )
+    assert int(found) <= 1
 
 
 def test_repeats_do_not_sink_the_margin():

@@ -32,6 +32,7 @@ def toy_corpus(server, tmp_path_factory):
         'languages = ["en", "de", "zh"]',
         "language.en.encoded = false",
         "splits.share = 0",
+        'rules.off = ["language"]',  # The identifier takes some of the toy language for Norwegian.
     )
     configure(
         folder,

@@ -30,7 +30,7 @@ _split, _declared = pl.col("split"), pl.col("declared")
 @dataclass(frozen=True)
 class Splits:
     pairs: pl.DataFrame
-    """For each pair, in order: its `split`, and whether it is rejected as a `leak`."""
+    """For each pair, in order: its `split`, its `group`, and whether it is rejected as a `leak`."""
     sentences: pl.DataFrame
     """The `key` and `split` of every sentence so far, for the next version."""
 
@@ -68,7 +68,7 @@ def assign(
     pairs = pairs.with_columns(split=pl.when("kept").then(pl.coalesce(split, _split)))
     new = fresh.join(live.select("row", "split"), on="row").drop("row")
     return Splits(
-        pairs.select("split", leak=pl.col("kept") & ~pl.col("holdout") & _split.is_null()),
+        pairs.select("split", "group", leak=pl.col("kept") & ~pl.col("holdout") & _split.is_null()),
         pl.concat([known, new]).unique().sort("key", "split"),
     )
 
@@ -81,12 +81,12 @@ def _crowding(links: pl.DataFrame) -> pl.Series:
 
 
 def _within_limit(pairs: pl.DataFrame, limit: int) -> pl.DataFrame:
-    """The `row` and `split` of all pairs but those that would follow a sentence into a full split."""
+    """All pairs but those that would follow a sentence into a dev or test set that is full."""
     tested = pairs.filter(_split != "train").sort(~pl.col("settled"), "id")
     fitting = tested.filter(
         pl.col("settled") | (pl.int_range(pl.len()).over("langs", "split") < limit)
     )
-    return pl.concat([pairs.filter(split="train"), fitting])["row", "split"]
+    return pl.concat([pairs.filter(split="train"), fitting])["row", "split", "group"]
 
 
 def _among(column: str, values: pl.Series) -> pl.Expr:

@@ -47,7 +47,7 @@ def divide(corpus: Corpus, held: HeldOut, previous: pl.DataFrame, options: Split
     held, pairs = held.with_translations(corpus.sides), corpus.pairs.with_columns(holdout=False)
     surplus = {"share": _SURPLUS * options.share, "limit": _SURPLUS * options.limit}
     tentative = assign(pairs, corpus.members, previous, options.model_copy(update=surplus))
-    planned = tentative.pairs["split"]
+    planned, groups = tentative.pairs["split", "group"]
     is_candidate = planned.is_in(_TESTED).fill_null(False)
     candidates = corpus.texts((is_candidate & ~pairs["settled"]).arg_true())
     found = held.plus(candidates).find(corpus.sides)
@@ -56,7 +56,8 @@ def divide(corpus: Corpus, held: HeldOut, previous: pl.DataFrame, options: Split
         candidates.rename({"row": "pair"}), on=["text", "lang"]
     )
 
-    parted = planned.gather(echoes["row"]) != planned.gather(echoes["pair"])
+    parted = groups.gather(echoes["row"]).ne_missing(groups.gather(echoes["pair"]))
+    parted &= planned.gather(echoes["row"]).is_not_null()
     pairs = pairs.with_columns(
         holdout=pl.col("kept") & ~_IS_USERS & _among(found.filter(IS_HOLDOUT)["row"]),
         unfit=pl.col("unfit") | ~is_candidate | _among(echoes.filter(parted)["pair"]),

@@ -12,7 +12,7 @@ import polars as pl
 from bitextile.tasks.split.letters import with_letters
 from bitextile.tasks.split.members import FORMULA
 from bitextile.tasks.split.passages import LEAD_IN, LONG, SHORT, Kind
-from bitextile.tasks.split.rewording import first_change, skeletons, units
+from bitextile.tasks.split.rewording import UNSPACED, first_change, skeletons, units
 from bitextile.tasks.split.tiles import Tiles
 from bitextile.text.keys import key
 
@@ -28,7 +28,8 @@ _LONG_WORD = 18
 _MOST = 0.6  # A text that is this much of a passage gives it away.
 _COMMON_SHARE, _COMMON_COUNT = 0.001, 2  # A tile that so many unrelated texts hold is common.
 _COMPARED_AT_ONCE = 50_000
-_CLAUSE = r"(?:[^\p{P}\p{S}\p{No} ]|[་༌]|\b['’-]\b| \P{Han})+"
+# It ends at a mark, and at a space in a script that writes none between words.
+_CLAUSE = rf"(?:[^\p{{P}}\p{{S}}\p{{No}} ]|[་༌]|\b['’-]\b| [\w--[{UNSPACED}\p{{Tibetan}}]])+"
 
 _SAME, _INSIDE, _NEAR = range(3)
 _FOUND = pl.Schema(
@@ -147,9 +148,16 @@ class _Search:
 
     def _common(self, found: pl.DataFrame) -> pl.Series:
         """The keys of the passages that have next to no wording of their own."""
-        related = found.group_by("key").agg(related=pl.col("row").n_unique())
-        tiles = self._tiles.all.with_columns(self._sought["key"].gather(self._tiles.all["passage"]))
-        unrelated = pl.col("frequency").cast(pl.Int64) - pl.col("related")
+        rows = pl.col("row")
+        related = found.group_by("key").agg(
+            exact=rows.filter(_how != _NEAR).n_unique(), near=rows.filter(_how == _NEAR).n_unique()
+        )
+        tiles = self._tiles.all.hstack(self._sought["key", "length"][self._tiles.all["passage"]])
+        # Several rewordings of a short sentence are rather a sign that it is common.
+        near = (
+            pl.when(_length < _NEAR_INSIDE_FROM).then(pl.col("near").clip(0, 2)).otherwise("near")
+        )
+        unrelated = pl.col("frequency").cast(pl.Int64) - pl.col("exact") - near
         is_own = unrelated < max(_COMMON_COUNT, _COMMON_SHARE * self._count)
         own_tiles = tiles.join(related, on="key").group_by("key").agg(own=is_own.sum())
         return own_tiles.filter(pl.col("own") < 2)["key"]

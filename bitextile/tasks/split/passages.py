@@ -49,7 +49,7 @@ def passages(texts: pl.Series, lang: Language) -> pl.DataFrame:
     cuts = [
         (held, pl.concat_list(text), Kind.WHOLE, 1),
         (held, sentences(text, lang), Kind.SENTENCE, 1),
-        (held, after_lead_in, Kind.SENTENCE, 2 * LONG),
+        (held, after_lead_in, Kind.SENTENCE, 3 * SHORT),
         (quotations, pl.concat_list(text), Kind.SENTENCE, LONG),
         (quotations, sentences(text.str.slice(1), lang), Kind.SENTENCE, LONG),
         (held, after_lead_in, Kind.FRAGMENT, SHORT),
@@ -60,6 +60,8 @@ def passages(texts: pl.Series, lang: Language) -> pl.DataFrame:
         rows.select("held", pieces, kind=kind.value, shortest=shortest).explode("text")
         for rows, pieces, kind, shortest in cuts
     )
-    found = with_letters(pieces.drop_nulls().collect()).filter(pl.col("length") >= pl.col("shortest"))
+    found = with_letters(pieces.drop_nulls().collect()).filter(
+        pl.col("length") >= pl.col("shortest")
+    )
     distinct = found.sort("kind", "text").unique(["held", "key"], keep="last")
     return distinct.drop("shortest").with_columns(width=units_in_word(lang))

@@ -9,8 +9,8 @@ import polars as pl
 from bitextile.text.keys import skeleton
 from bitextile.text.languages import Language
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_UNIT = rf"[{_UNSPACED}]|[^ ་༌{_UNSPACED}]+"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNIT = rf"[{UNSPACED}]|[^ ་༌{UNSPACED}]+"
 # The most units that one word takes, by a language's `words`. The other scripts count in letters.
 _UNITS_IN_WORD = {"spaces": 1, "characters": 4, "syllables": 3}
 _LETTERS_IN_WORD = 10
