@@ -11,6 +11,7 @@ pairs of random NTREX words with and without 10,000 of them as a holdout, and ti
 import gzip
 import random
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,6 +22,7 @@ import bitextile
 from benchmarks.data import arguments, cleaned_ntrex, halves, write_lines
 from benchmarks.disguises import DISGUISES
 from benchmarks.timing import BITEXTILE, timed
+from bitextile.flows import connection, server
 from bitextile.tasks.split.held_out import HeldOut, sides, texts_of
 from bitextile.text.keys import key
 
@@ -157,7 +159,10 @@ def main():
     parser.add_argument("--turns", type=int, default=5, help="how many tenths `ntrex` draws")
     parser.add_argument("--size", type=int, default=1_000_000)
     options = parser.parse_args()
-    with TemporaryDirectory() as temporary:
+    with TemporaryDirectory() as temporary, ExitStack() as stack:
+        if options.part != "speed":  # Its many refreshes share one Prefect server.
+            child = stack.enter_context(server.embedded(Path(temporary)))
+            stack.enter_context(connection.using(child.ready()))
         globals()[options.part](Path(temporary), options)
 
 

@@ -4,16 +4,17 @@ The figures are for the articles that no rule was tuned on. Repeats in NTREX cou
 It also gives what is kept of 84000's Tibetan sutras, and how much made-up mojibake is caught.
 """
 
-import gzip
 import random
 import re
 from statistics import mean
 
 import polars as pl
-from lxml import etree
 
 import bitextile
 from benchmarks.data import NTREX, arguments, halves, ntrex
+from bitextile import formats
+from bitextile.formats.rows import ReadOptions
+from bitextile.text.languages import language
 
 RELATED = ({"zh", "yue", "zh-Hant"}, {"id", "ms"}, {"bo", "dz"})
 # The encodings that each language may be stored in, and those that it may be read as.
@@ -54,19 +55,16 @@ def faults(texts, pivot, code, draw):
 
 def sutras(files):
     """The Tibetan and English of the units that have both. A heading often has only one."""
-    parser = etree.XMLParser(collect_ids=False)  # The files repeat their ids.
-    for file in files:
-        for unit in etree.fromstring(gzip.decompress(file.read_bytes()), parser).iter("{*}tu"):
-            sides = [" ".join("".join(seg.itertext()).split()) for seg in unit.iter("{*}seg")]
-            if len(sides) == 2 and all(sides):
-                yield sides
+    langs = language("bo"), language("en")
+    rows = pl.concat(rows for file in files for rows in formats.read([file], langs, ReadOptions()))
+    return rows.filter(pl.all_horizontal(pl.col("src", "tgt").str.contains(r"\S")))["src", "tgt"]
 
 
 def report_sutras(data, tuning):
     files = sorted((data / "low-resource" / "bo-en").iterdir())
     parts = {"tuning half": files[::2]} if tuning else {"other half": files[1::2], "all": files}
     for name, part in parts.items():
-        src, tgt = zip(*sutras(part), strict=True)
+        src, tgt = sutras(part)
         share, reasons = rejected(src, tgt, ("bo", "en"))
         print(f"* bo-en sutras, {name}: {1 - share:.1%} of {len(src):,} kept", reasons)
 

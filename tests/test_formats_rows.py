@@ -4,9 +4,11 @@ from random import Random
 
 import pytest
 import test_formats
+from support import write
 from test_formats import rows, texts
 from test_fuzz import SAVE
 
+import bitextile
 from bitextile.errors import InputError
 
 file = test_formats.file  # A fixture.
@@ -113,3 +115,15 @@ def test_ids_are_never_taken_for_a_side(file, row, count):
     content = "".join(row.format(*pair, n=n) + "\n" for n, pair in enumerate(PAIRS[:count]))
     with pytest.raises(InputError, match="`columns`"):
         rows(file("a.tsv", content))
+
+
+def test_a_tmx_that_repeats_an_xml_id_is_read_unless_it_is_also_cut_short(tmp_path):
+    sides = '<tuv xml:lang="zh"><seg>是<ph xml:id="a"/>。</seg></tuv><tuv xml:lang="en"><seg>{}<ph xml:id="a"/></seg></tuv>'
+    units = "".join(f"<tu>{sides.format(text)}</tu>" for text in ("Yes.", "Right."))
+    file = write(tmp_path / "a.tmx", f"<tmx><body>{units}</body></tmx>")
+    assert bitextile.filter(file, ("zh", "en"), rules_only=True).kept["tgt"].to_list() == [
+        "Yes.",
+        "Right.",
+    ]
+    with pytest.raises(InputError, match="not well-formed"):
+        bitextile.filter(write(file, f"<tmx><body>{units}<tu>"), ("zh", "en"), rules_only=True)

@@ -11,7 +11,20 @@ from bitextile.text.languages import language
 
 FERRY = "The ferry to the northern islands will not sail until the storm has passed."
 QUOTED = '"We have never seen the river as high as this," the mayor said on Tuesday.'
-CITIES = ["Lhasa", "Xining", "Hohhot", "Kashgar", "Seoul", "Busan", "Macau", "Lanzhou", "Turpan", "Erdenet", "Darkhan", "Jeju"]
+CITIES = [
+    "Lhasa",
+    "Xining",
+    "Hohhot",
+    "Kashgar",
+    "Seoul",
+    "Busan",
+    "Macau",
+    "Lanzhou",
+    "Turpan",
+    "Erdenet",
+    "Darkhan",
+    "Jeju",
+]
 
 
 def caught(held, texts, code="en"):

@@ -45,7 +45,6 @@ def elements(path: Path, file: IO[bytes], root: str, *names: str) -> Iterator[El
         no_network=True,
         remove_comments=True,
         remove_pis=True,
-        collect_ids=False,  # Editors repeat an xml:id, and nothing here looks one up.
     )
     try:
         for _, element in events:
@@ -60,6 +59,10 @@ def elements(path: Path, file: IO[bytes], root: str, *names: str) -> Iterator[El
     except etree.XMLSyntaxError as error:
         if "Text node too long" in error.msg:  # libxml2 stops at 10 MB.
             raise too_long(path, error.lineno or 1) from error
+        faults = events.error_log.filter_from_errors()
+        # Editors repeat an xml:id. That is reported once the whole file is read, and harms no text.
+        if faults and all(fault.type_name == "DTD_ID_REDEFINED" for fault in faults):
+            return
         raise InputError(
             f"{path} is not well-formed XML: {error.msg}\n"
             "Repair it, or export it again. External entities are never loaded."
