@@ -45,6 +45,7 @@ def caught(held, texts, code="en"):
         ("en", FERRY, FERRY.replace("will not", "will probably not")),
         ("en", FERRY, f"Tickets stay valid {FERRY.replace('storm', 'gale')} We are sorry."),
         ("en", FERRY, "The ferry to the northern islands will not sail until the storm"),
+        ("en", '"Not on my watch," she said.', "Not on my watch!"),
         ("en", QUOTED, "We have never seen the river as high as this."),
         ("en", QUOTED, 'She added: "We have never seen the river as high as this."'),
         ("en", "Nobody was hurt at all.", "The roof fell in. Nobody was hurt at all."),

@@ -21,7 +21,8 @@ Collection = Iterable[pl.DataFrame]
 
 # A text has a `size` and a passage a `length`, both in letters of English.
 _size, _length, _how, _kind = map(pl.col, ("size", "length", "how", "kind"))
-_NEAR_FROM = 24  # A shorter sentence with a word changed is another sentence.
+# A shorter sentence is another one with a word changed, and turns up inside a clause by chance.
+_DISTINCT_FROM = 24
 _NEAR_INSIDE_FROM = 48  # A shorter one is not told with a word changed and other words around it.
 _CHANGES = 1 + _length // 120  # The words that may differ.
 _LONG_WORD = 18
@@ -53,15 +54,16 @@ def matches(passages: pl.DataFrame, collection: Collection) -> pl.DataFrame:
         found = _Search(passages, collection).run()
     boilerplate = pl.col("text_key").n_unique().over("key", "how") >= FORMULA
     found = found.with_columns(boilerplate=boilerplate)
-    found = found.join(passages.select("held", "key", "kind", "length"), on="key")
+    is_main = 2 * _length >= _length.max().over("held")
+    found = found.join(passages.select("held", "key", "kind", "length", main=is_main), on="key")
     is_whole = _kind == Kind.WHOLE
     inside = ~pl.col("boilerplate") | (is_whole & (_length >= LONG))
     near = ~pl.col("formula") & (is_whole | (_length >= _NEAR_INSIDE_FROM))
     telling = (_kind >= Kind.SENTENCE) & pl.when(_how == _INSIDE).then(inside).otherwise(near)
     found = found.filter((_how == _SAME) | telling)
-    # A short sentence of a longer line counts where another part of that line turns up too.
+    # A short passage counts if it is half of its line, or if another part of that line turns up too.
     has_company = pl.col("key").filter(~is_whole, _how == _SAME).n_unique().over("held") > 1
-    found = found.filter(is_whole | (_length >= SHORT) | has_company)
+    found = found.filter(pl.col("main") | (_length >= SHORT) | has_company)
     return found.group_by("row", "text_key", "held").agg(share=(_length / _size).max())
 
 
@@ -120,9 +122,9 @@ class _Search:
         as_long = (_size - _length).abs() <= _LONG_WORD
         longer = (_size > _length) & (_length >= _NEAR_INSIDE_FROM) & (found > 1)
         shorter = _size.is_between(_MOST * _length, _length - 1) & (_size >= LONG)
-        telling = (_length >= _NEAR_FROM) & (found + lacking > 1)
+        telling = (_length >= _DISTINCT_FROM) & (found + lacking > 1)
         shared = shared.with_columns(
-            reworded=telling & (as_long | longer) & (lacking <= 2 * _CHANGES),
+            reworded=telling & (as_long | longer) & (lacking <= 1 + 2 * _CHANGES),
             shortened=telling & shorter & (lacking <= 2 + (_length - _size) // 12),
         ).filter((lacking == 0) | pl.col("reworded") | pl.col("shortened"))
         likely = texts[shared["text"]].hstack(self._sought[shared["passage"]])
@@ -154,13 +156,14 @@ class _Search:
         )
         tiles = self._tiles.all.hstack(self._sought["key", "length"][self._tiles.all["passage"]])
         # Several rewordings of a short sentence are rather a sign that it is common.
-        near = (
-            pl.when(_length < _NEAR_INSIDE_FROM).then(pl.col("near").clip(0, 2)).otherwise("near")
-        )
+        is_short = _length < _NEAR_INSIDE_FROM
+        near = pl.when(is_short).then(pl.col("near").clip(0, 2)).otherwise("near")
         unrelated = pl.col("frequency").cast(pl.Int64) - pl.col("exact") - near
         is_own = unrelated < max(_COMMON_COUNT, _COMMON_SHARE * self._count)
-        own_tiles = tiles.join(related, on="key").group_by("key").agg(own=is_own.sum())
-        return own_tiles.filter(pl.col("own") < 2)["key"]
+        # A short passage's tiles are small, and one of them is often rare by chance.
+        is_common = is_own.sum() <= is_short.first().cast(pl.UInt8)
+        found = tiles.join(related, on="key").group_by("key").agg(common=is_common)
+        return found.filter("common")["key"]
 
 
 def _with_most_letters(likely: pl.DataFrame) -> pl.DataFrame:
@@ -182,7 +185,8 @@ def _standing_apart(holding: pl.DataFrame) -> pl.DataFrame:
     def clauses(column: str) -> pl.Expr:
         return pl.format("|{}|", skeletons(pl.col(column).str.extract_all(_CLAUSE)).list.join("|"))
 
+    is_long = _length >= _DISTINCT_FROM
     apart = clauses("text").str.contains(clauses("passage"), literal=True)
     return pl.concat(
-        [holding.filter(_length >= LONG), holding.filter(_length < LONG).filter(apart)]
+        [holding.filter(is_long), holding.filter(~is_long).filter(apart)]
     )

@@ -14,7 +14,7 @@ from bitextile.text.sentences import sentences
 SHORT = 16
 """Below this, as in "Thank you.", a passage inside a longer text is there by chance."""
 LONG = 32
-"""From here on a passage is told by its letters alone, even in the middle of a clause."""
+"""From here on a quotation is no name or term, and a line is no stock phrase."""
 
 _QUOTES = '"“”„«»「」『』'
 _QUOTATION = rf'["“„«「『][^{_QUOTES}]+["”“»」』]|‘[^‘]+’\B'
@@ -52,7 +52,8 @@ def passages(texts: pl.Series, lang: Language) -> pl.DataFrame:
         (held, after_lead_in, Kind.SENTENCE, 3 * SHORT),
         (quotations, pl.concat_list(text), Kind.SENTENCE, LONG),
         (quotations, sentences(text.str.slice(1), lang), Kind.SENTENCE, LONG),
-        (held, after_lead_in, Kind.FRAGMENT, SHORT),
+        (held, after_lead_in, Kind.FRAGMENT, 1),
+        (quotations, pl.concat_list(text), Kind.FRAGMENT, 1),
         (held, text.str.extract_all(BETWEEN_MARKS), Kind.FRAGMENT, SHORT),
         (held, text.str.extract_all(_BETWEEN_QUOTES), Kind.FRAGMENT, SHORT),
     ]

@@ -1,6 +1,6 @@
 """Finding, among very many texts, the few that are worth comparing with a held-out passage.
 
-Each passage is cut into tiles of a few letters. A changed word spoils one or two of them, so a text
+Each passage is cut into tiles of a few letters. A changed word spoils three of them at most, so a text
 that nearly holds the passage holds all the others.
 """
 
