@@ -94,6 +94,11 @@ def test_a_sentence_that_only_shares_some_wording_is_free(held, text):
     assert caught([held], [text]) == [False]
 
 
+def test_half_of_a_line_of_verse_is_more_than_a_word():
+    verses = ["空山新雨之后天气晚来秋", "空山新雨之后明月晚来秋", "空山新雨之后明月松间秋"]
+    assert caught(verses[:1], verses[1:], "zh") == [True, False]
+
+
 def test_a_slot_that_many_texts_fill_is_a_formula():
     forecasts = [f"Tomorrow will be dry and sunny in {city} until late evening." for city in CITIES]
     texts = [*forecasts[1:], f"3) {forecasts[0]}"]

@@ -61,8 +61,8 @@ def verify(version: str | None = None, folder: str | Path = ".") -> Verified:
     try:
         held = held_out(workspace)
         unchecked = [
-            f"It was not compared with the holdout {path} as it is now, which is gone. What that "
-            "held at the last refresh is still held out."
+            f"The versions were not compared with the holdout {path}, which is gone, but only with "
+            "what is remembered of it."
             for path in workspace.lost_holdouts
         ]
     except InputError as error:

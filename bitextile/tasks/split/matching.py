@@ -187,6 +187,4 @@ def _standing_apart(holding: pl.DataFrame) -> pl.DataFrame:
 
     is_long = _length >= _DISTINCT_FROM
     apart = clauses("text").str.contains(clauses("passage"), literal=True)
-    return pl.concat(
-        [holding.filter(is_long), holding.filter(~is_long).filter(apart)]
-    )
+    return pl.concat([holding.filter(is_long), holding.filter(~is_long).filter(apart)])

@@ -37,11 +37,13 @@ def units_in_word(lang: Language) -> int:
 def first_change(passage: Units, text: Units, changes: int, width: int) -> int | None:
     """Where a text first departs from a passage that it holds with so many `changes` at most.
 
-    A change replaces, adds or drops a word of up to `width` units. None if it takes more.
+    A change replaces, adds or drops a word of up to `width` units, and of no more than a quarter of
+    the passage. None if it takes more.
 
     >>> first_change("we met in the old town".split(), "so we met in the new town".split(), 1, 1)
     4
     """
+    width = min(width, max(len(passage) // 4, 1))
 
     def follow(here: int, there: int, left: int) -> int | None:
         while here < len(passage) and there < len(text) and passage[here] == text[there]:
