@@ -288,3 +288,57 @@ def test_questions_and_views_work_on_a_read_only_workspace(plain, monkeypatch):
     targets = bitextile.pairs(plain, view="mbart")["target"]
     assert ("天晴了。" in targets, ZH[0] in targets) == (True, False)
     assert sorted(plain.rglob("*")) == before
+
+
+def test_a_held_out_line_that_the_splitter_cuts_is_in_no_view(plain):
+    line = "今天的渡轮不会开航，风暴还没有完全过去，请大家改天再来。"
+    write(plain / "news.zh", line.replace("，", "。"), "天晴了。风也停了。")
+    configure(plain, "[[text]]", 'path = "news.zh"', 'lang = "zh"')
+    hold_out(plain, line)
+    targets = "".join(bitextile.pairs(plain, view="mbart")["target"])
+    assert ("渡轮" in targets, "风暴" in targets, "风也停了" in targets) == (False, False, True)
+
+
+def test_an_escaped_holdout_protects_its_plain_text(plain):
+    text = next(text for text in EN if "'" in text)
+    hold_out(
+        plain, text.replace("'", " &apos;").replace(" ", " &quot; "), name="held.en", lang="en"
+    )
+    assert set(EN) - exported(plain) == {text}
+
+
+def test_a_new_holdout_finds_its_translation_in_an_older_version(server, tmp_path):
+    folder = three_languages(tmp_path)
+    bitextile.refresh(folder)
+    write(folder / "zh-en.tsv", *pair_lines(1))
+    bitextile.refresh(folder)
+    hold_out(folder, ZH[0])
+    assert set(KO) - exported(folder) == {KO[0]}
+
+
+def test_wrong_translations_go_with_their_source_if_doubted_and_else_when_lifted(plain, cli):
+    held = ["山上有73座房子。", "河边的老柳树今年又长出了新的枝条。"]
+    write(plain / "memory/c.tsv", f"{held[0]}\t{EN[0]}", f"{held[1]}\t{EN[1]}")
+    hold_out(plain, *held)
+    bitextile.refresh(plain)
+    assert set(EN) - exported(plain) == {EN[0], EN[1]}
+    (plain / "memory/c.tsv").unlink()
+    bitextile.refresh(plain, accept=True)
+    assert set(EN) - exported(plain) == {EN[1]}  # The first pair's numbers conflicted.
+    assert cli("lift", "held.zh", "--translations")[1].startswith("Forgot 1 translation of held.zh")
+    bitextile.refresh(plain)
+    assert set(EN) <= exported(plain)
+
+
+def test_a_version_is_not_blamed_for_what_a_later_one_draws(server, tmp_path):
+    folder = three_languages(tmp_path, "splits.share = 0.2")
+    write(folder / "en-ko.tsv", f"{EN[0]}\t{KO[0]}")
+    bitextile.refresh(folder)
+    first = exported(folder)
+    write(
+        folder / "zh-en.tsv", *(f"据说{zh}\tApparently {en}" for zh, en in zip(ZH, EN, strict=True))
+    )
+    bitextile.refresh(folder)
+    assert len(published(folder, "data/zh-en/test-*")) > 5
+    assert bitextile.verify(folder=folder).ok
+    assert exported(folder, version="v0001") == first

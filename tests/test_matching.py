@@ -151,3 +151,13 @@ def test_the_answer_does_not_depend_on_order_or_on_the_size_of_frames():
     rows = pl.DataFrame({"text": [*texts, FERRY.replace("storm", "gale")]}).with_row_index("row")
     for frames in ([rows], rows.iter_slices(2), rows.reverse().iter_slices(5)):
         assert set(held.find(list(map(searchable, frames)))["row"]) == {0, 12}
+
+
+def test_a_sentence_under_many_datelines_is_no_boilerplate():
+    texts = [f"{city.upper()} (Reuters) - {FERRY}" for city in CITIES]
+    assert all(caught([f"{FERRY} Nobody believed the captain."], texts))
+
+
+def test_copies_of_one_near_match_are_no_formula():
+    held = "The ferry will not sail until the storm has passed."
+    assert all(caught([held], [held.replace("storm", "gale")] * 12))

@@ -7,7 +7,7 @@ import bitextile
 
 ROWS = [
     "死亡15人。\t51 people died.",
-    "请写信到 li@example.org 报名。\tWrite to li@example.org to sign up.",
+    "请写信到 li＠example.org 报名。\tWrite to li＠example.org to sign up.",
     "请拨打 +86 10 1234 5678。\tPlease call +86 10 1234 5678.",
     "Windows Update\tWindows Update",
     "门开着。\tThe door is open.",
@@ -31,6 +31,7 @@ def test_trust_lifts_only_the_doubt_that_the_sides_translate_each_other(plain):
 def test_a_users_test_set_stays_whole_even_if_it_is_a_holdout_too(plain):
     configure(plain, "[[holdout]]", 'path = "own.tsv"', 'langs = ["zh", "en"]')
     assert lines_kept(plain, 'split = "test"') == [1, 2, 3, 4, 5, 6, 7]
+    (plain / "own.tsv").unlink()
     write(plain / "more.zh", "另一句话。")
     configure(plain, "[[holdout]]", 'path = "more.zh"', 'lang = "zh"')
     tested = bitextile.pairs(plain, split="test")["source"]

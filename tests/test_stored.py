@@ -113,3 +113,12 @@ def test_a_holdout_that_was_emptied_before_the_upgrade_still_holds(server, tmp_p
     assert bitextile.lift("held.zh", folder) == 2
     bitextile.refresh(folder)
     assert "pairs.tsv:4" in published(folder)["source"]
+
+
+def test_a_holdout_that_only_grew_before_the_upgrade_has_nothing_to_lift(server, tmp_path, cli):
+    folder = stored("0.3.0", tmp_path)
+    write(
+        folder / "held.zh", *(folder / "held.zh").read_text().splitlines(), "这句话不在任何地方。"
+    )
+    status, _, errors = cli("refresh", "-C", folder)
+    assert (status, "no longer lists" in errors) == (0, False)

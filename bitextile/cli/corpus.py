@@ -156,10 +156,16 @@ def release(folder: Folder = Path()) -> None:
 def lift(
     holdout: Annotated[str, Argument(metavar="HOLDOUT", help="The path that the file had.")],
     folder: Folder = Path(),
+    translations: Annotated[
+        bool, Option("--translations", help="Forget its translations instead, if some were wrong.")
+    ] = False,
 ) -> None:
     """Release the sentences that a holdout file no longer lists. Until then they stay held out."""
-    count = counted(bitextile.lift(holdout, folder), "sentence")
-    print(f"Released {count} of {holdout}, with their translations.")
+    count = bitextile.lift(holdout, folder, translations=translations)
+    if translations:
+        print(f"Forgot {counted(count, 'translation')} of {holdout}. Those in a source stay out.")
+    else:
+        print(f"Released {counted(count, 'sentence')} of {holdout}, with their translations.")
     print("To publish the pairs that they kept out, run: bitextile refresh")
 
 

@@ -26,6 +26,7 @@ SCHEMA = pl.Schema({"line": pl.Int64(), "text": pl.String(), "side": pl.UInt8()}
 _MARKUP = (".sgm", ".sgml", ".xml")
 _SEGMENT_LINE = r"(?i)^\s*(<[^<>]*>\s*)*<seg[\s>]"
 _SEGMENT = re.compile(r"(?is)<seg(?:\s[^<>]*?)?(?:/>|>((?:(?!<seg[\s>]).)*?)</seg\s*>)")
+_MOSES_ESCAPE = r"&(?:amp|apos|quot|lt|gt|#\d+);"
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>|<!\[CDATA\[|\]\]>")
 
 Text = tuple[int, str]
@@ -49,7 +50,10 @@ def read_test_set(
     else:
         frames = _as_any_source(paths, langs, options)
     for rows in frames:
-        yield rows.select(SCHEMA.names()).cast(SCHEMA).filter(pl.col("text").str.contains(r"\S"))
+        rows = rows.select(SCHEMA.names()).cast(SCHEMA).filter(pl.col("text").str.contains(r"\S"))
+        escaped = rows.filter(pl.col("text").str.contains(_MOSES_ESCAPE))
+        plain = pl.Series(map(html.unescape, escaped["text"]), dtype=pl.String)
+        yield pl.concat([rows, escaped.with_columns(text=plain)])
 
 
 def _by_side(

@@ -16,12 +16,14 @@ from bitextile.pipeline.workspace import Workspace
 from bitextile.schemas.frames import numbered
 from bitextile.schemas.tables import PAIRS, PASSED
 from bitextile.storage.version import Version
-from bitextile.tasks.split.held_out import HeldOut
+from bitextile.tasks.split.held_out import HeldOut, texts_of
 from bitextile.tasks.split.matching import searchable
 from bitextile.text.hashing import hashed, hexadecimal
 from bitextile.text.languages import Language, LanguagePair, canonical, pair_name
 
 _NO_KEYS = pl.Series("key", dtype=pl.UInt64)
+_SPACE = pl.when("spaced").then(pl.lit(" ")).otherwise(pl.lit(""))
+_LINE = (pl.col("text") + _SPACE).str.join().str.strip_suffix(" ")  # Of a group of sentences.
 
 
 @dataclass(frozen=True)
@@ -56,17 +58,32 @@ class Pool:
     def held(self) -> HeldOut:
         """With both sides of the pairs that a holdout keeps out, so that none is translated anew."""
         held, newest = held_out(self.workspace), self.workspace.versions.newest()
-        return held.plus(held_back(newest)) if newest else held
+        return held.plus(texts_of(held_back(newest))) if newest else held
 
     def held_rows(self, lang: Language) -> pl.Series:
-        """The numbers of those of a language's sentences that give something away."""
+        """The numbers of those of a language's sentences that give something away.
+
+        The splitter may cut a held-out sentence up, so what is left of each line is searched too.
+        """
         cache, sentences = self.workspace.cache, refresh.read_text(self.workspace, lang)
 
         def collection() -> Iterator[pl.DataFrame]:
             return (searchable(rows["row", "text"]) for rows in numbered(sentences))
 
         def compute() -> Iterator[pl.DataFrame]:
-            yield self.held.find(cache.step("searchable", 1, sentences.key, collection))[["row"]]
+            found = self.held.find(cache.step("searchable", 1, sentences.key, collection))["row"]
+            yield found.to_frame()
+            lines = [
+                searchable(
+                    rows.filter(PASSED, ~pl.col("row").is_in(found.implode()))
+                    .group_by("source")
+                    .agg(_LINE, row=pl.first("row"), rows="row")
+                    .filter(pl.col("rows").list.len() > 1)
+                )
+                for rows in numbered(sentences)
+            ]
+            leaking = pl.col("row").is_in(self.held.find(lines)["row"].implode())
+            yield from (own.filter(leaking).select(row=pl.col("rows").explode()) for own in lines)
 
         inputs = sentences.key, self.held.digest
         return cache.step("held-sentences", 1, inputs, compute).columns("row")["row"]
@@ -90,12 +107,9 @@ class Pool:
 
     def lines(self, lang: Language, taken: pl.Series) -> Iterator[pl.DataFrame]:
         """The free `sentences` with those of one line joined again, each with an `id`."""
-        text = (
-            pl.col("text") + pl.when("spaced").then(pl.lit(" ")).otherwise(pl.lit(""))
-        ).str.join()
         for rows in self.sentences(lang, taken):
             lines = rows.group_by("source", maintain_order=True).agg(
-                text.str.strip_suffix(" "), pl.first("domain", "licence")
+                _LINE, pl.first("domain", "licence")
             )
             yield lines.with_columns(id=hexadecimal(hashed(pl.col("text"))))
 

@@ -19,7 +19,7 @@ def inputs(workspace: Workspace) -> Iterator[InputFile]:
     for found, role in workspace.inputs.items():
         for name, sha256 in zip(found.names, found.digests, strict=True):
             langs = [lang.code for lang in found.langs]
-            declared = {"domain": found.domain, "licence": found.licence}
+            declared = {"domain": found.domain, "licence": found.licence, "split": found.split}
             yield InputFile(role=role, path=name, langs=langs, sha256=sha256, **declared)
 
 

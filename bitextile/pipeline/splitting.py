@@ -7,7 +7,7 @@ import polars as pl
 
 from bitextile.pipeline.held_out.published import tested_pairs
 from bitextile.pipeline.workspace import Workspace
-from bitextile.schemas.tables import HELD, conform
+from bitextile.schemas.tables import DOUBTED, HELD, KEPT, conform
 from bitextile.storage.cache import Shards
 from bitextile.storage.version import DATA
 from bitextile.storage.versions import Versions
@@ -64,13 +64,14 @@ def split(workspace: Workspace, checked: Checked, held: HeldOut) -> Split:
         previous = _sentence_splits(workspace.versions)
         tested = tested_pairs([newest] if newest else [])
         settled = tested.select(key(pl.col("src")) ^ key(pl.col("tgt"))).to_series().implode()
+        judged = (rows.with_columns(doubted=DOUBTED & ~KEPT) for rows in pairs)
         corpus = Corpus(
             pairs.columns(
                 *assign.COLUMNS,
                 (pl.col("src_key") ^ pl.col("tgt_key")).is_in(settled).alias("settled"),
             ),
             linking(pl.concat(members()), previous["key"]),
-            cache.step("searchable", 1, pairs.key, lambda: sides(pairs)),
+            cache.step("searchable", 1, pairs.key, lambda: sides(judged)),
         )
         yield from divide(corpus, held, previous, options)
 

@@ -20,6 +20,8 @@ class InputFile(BaseModel):
     sha256: str
     domain: str | None = None
     licence: str | None = None
+    split: str | None = None
+    """Set if it is the user's own dev or test set."""
 
 
 class Model(BaseModel):

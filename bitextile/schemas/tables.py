@@ -52,7 +52,7 @@ DRAFT_PAIRS = pl.Schema(
 # The split of every sentence that any version has held, by its key.
 SENTENCE_SPLITS = pl.Schema({"key": pl.UInt64(), "split": pl.String()})
 # Held-out text. Its `role` is holdout, dev or test. What the user named has its file as `source`, and
-# as `original` the line of that file which it is, or translates.
+# as `original` the line of that file which it is, or surely translates.
 HELD = pl.Schema(dict.fromkeys(("text", "lang", "role", "source", "original"), pl.String()))
 
 TRANSLATIONS = pl.Schema(
@@ -82,6 +82,7 @@ def _free_of(reasons: tuple[str, ...]) -> pl.Expr:
     return ~pl.col("reasons").list.eval(pl.element().is_in(reasons)).list.any()
 
 
+DOUBTED = ~_free_of((*_DOUBTS, "verdict"))
 KEPT = PASSED | pl.col("trusted") & (
     pl.when(pl.col("declared").is_not_null())
     .then(_free_of(_UNUSABLE))

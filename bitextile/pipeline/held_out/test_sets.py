@@ -11,10 +11,10 @@ from bitextile.formats.test_sets import read_test_set
 from bitextile.pipeline.inputs import Input
 from bitextile.pipeline.workspace import Workspace
 from bitextile.progress import note
-from bitextile.schemas.tables import HELD, conform
+from bitextile.schemas.tables import HELD, PAIRS, conform
 from bitextile.storage.lock import exclusive
 from bitextile.storage.version import REJECTED, Version
-from bitextile.tasks.split.held_out import IS_HOLDOUT, IS_LISTED, texts_of
+from bitextile.tasks.split.held_out import IS_HOLDOUT, IS_LISTED, HeldOut, sides, texts_of
 from bitextile.text.cleaning import clean
 
 # What users count as a holdout's sentences. Those taken from rejected pairs have no original.
@@ -60,15 +60,21 @@ def remembered(workspace: Workspace) -> pl.DataFrame:
     lost = [file.path for file in files if file.role == "holdout" and file.sha256 not in now]
     if not (newest and lost):
         return HELD.to_frame()
-    return held_back(newest).with_columns(source=pl.lit(lost[0]), original=pl.lit(""))
+    pairs = held_back(newest)
+    explained = HeldOut(listed(workspace.test_sets), traits=workspace.config.language)
+    rest = pairs.filter(
+        ~explained.with_translations(list(sides([pairs]))).holding(*pairs["src", "tgt"])
+    )
+    # Which file held a pair is not known, so each of them must be lifted.
+    texts = texts_of(rest).join(pl.DataFrame({"source": lost}), how="cross")
+    return conform(texts.with_columns(original=pl.lit("")), HELD).unique(maintain_order=True)
 
 
 def held_back(version: Version) -> pl.DataFrame:
-    """Both sides of the pairs that a version rejected as `holdout`."""
+    """The pairs that a version rejected as `holdout`, with that as their `role`."""
     rejected = pl.col("reasons").list.contains("holdout")
-    texts = [texts_of(part.scan().filter(rejected).collect()) for part in version.intact(REJECTED)]
-    found = (conform(own.with_columns(role=pl.lit("holdout")), HELD) for own in texts)
-    return pl.concat([HELD.to_frame(), *found]).unique(maintain_order=True)
+    found = (part.scan().filter(rejected).collect() for part in version.intact(REJECTED))
+    return pl.concat([PAIRS.to_frame(), *found]).with_columns(role=pl.lit("holdout"))
 
 
 def unlisted(workspace: Workspace) -> pl.DataFrame:
@@ -87,10 +93,12 @@ def explain_unlisted(workspace: Workspace) -> None:
         )
 
 
-def lift(holdout: str | Path, folder: str | Path = ".") -> int:
+def lift(holdout: str | Path, folder: str | Path = ".", *, translations: bool = False) -> int:
     """Release the sentences that a holdout file once listed and no longer does, and count them.
 
-    Their translations go with them. The next refresh publishes the pairs that they kept out.
+    Their translations go with them. With `translations`, only the file's translations are forgotten
+    and counted. Each is held out again only if a source still has it. The next refresh publishes the
+    pairs that are then free.
     """
     workspace = Workspace(folder)
     with exclusive(workspace.root):
@@ -102,7 +110,11 @@ def lift(holdout: str | Path, folder: str | Path = ".") -> int:
         if not named:
             known = f"It remembers {', '.join(sources)}." if sources else "It remembers none."
             raise InputError(f"{holdout} is no holdout of this workspace. {known}")
-        lifted = unlisted(workspace).filter(pl.col("source").is_in(named))
+        is_named = pl.col("source").is_in(named)
+        if translations:
+            workspace.remembered.write(stored.filter(~is_named | _IS_LIFTABLE))
+            return len(stored.filter(is_named, ~_IS_LIFTABLE))
+        lifted = unlisted(workspace).filter(is_named)
         if lifted.is_empty():
             raise InputError(
                 f"Every sentence of {named[0]} is still listed as a holdout.\nFirst delete those "

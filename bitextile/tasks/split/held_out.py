@@ -69,24 +69,31 @@ class HeldOut:
         return pl.int_range(len(columns[0]), dtype=pl.UInt32, eager=True).is_in(rows)
 
     def with_translations(self, pairs: Collection) -> Self:
-        """With what some pairs, from `sides`, give as the direct translations of the holdouts."""
+        """With what some pairs, from `sides`, give as the direct translations of the holdouts.
+
+        One from a `doubted` pair gets no `original`, so it is held out only while that pair is there.
+        """
         listed = self.texts.filter(IS_HOLDOUT, IS_LISTED)
         if (found := self._matches(listed, pairs)).is_empty():
             return self
         matched = pl.col("row").is_in(found["row"].implode())
         both = pl.concat(own.filter(matched) for own in pairs)
+        both = both if "doubted" in both else both.with_columns(doubted=False)
         is_most = pl.col("share") >= _OF_A_SIDE
         partly = found.filter(~is_most)
         aligned = searchable(self._aligned(both.join(partly, on="row", how="semi")))
         inner = self._matches(listed.join(partly, on="text", how="semi"), [aligned])
         translations = pl.concat(
             rows.select("row", "role", "source", "original", matched="text_key")
-            .join(texts, on="row")
+            .join(texts["row", "text", "lang", "text_key", "size", "doubted"], on="row")
             .filter(pl.col("text_key") != pl.col("matched"), pl.col("size") > 0)
             for rows, texts in (
                 (found.filter(is_most), both),
                 (inner.filter(pl.col("share") >= _OF_A_SENTENCE), aligned),
             )
+        )
+        translations = translations.with_columns(
+            original=pl.when(~pl.col("doubted")).then("original")
         )
         return self.plus(translations.sort("source", "original", "lang", "text"))
 
@@ -104,14 +111,17 @@ class HeldOut:
         """The sentences of those pairs whose sides have equally many, with a `row` for each two."""
         text = pl.col("text")
         divided = [
-            own.select("row", "lang", text=sentences(text, self._language(code)))
+            own.select("row", "lang", "doubted", text=sentences(text, self._language(code)))
             for (code,), own in both.group_by("lang")
         ]
-        nothing = both.clear().select("row", "lang", pl.concat_list(text))
+        nothing = both.clear().select("row", "lang", "doubted", pl.concat_list(text))
         even = pl.concat([nothing, *divided]).filter(text.list.len().n_unique().over("row") == 1)
         parts = even.with_columns(part=pl.int_ranges(text.list.len())).explode("text", "part")
         return parts.select(
-            pl.struct("row", "part").rank("dense").alias("row"), text.str.strip_chars(), "lang"
+            pl.struct("row", "part").rank("dense").alias("row"),
+            text.str.strip_chars(),
+            "lang",
+            "doubted",
         )
 
     def _language(self, code: str) -> Language:
@@ -129,8 +139,8 @@ def sides(pairs: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 
 
 def texts_of(pairs: pl.DataFrame) -> pl.DataFrame:
-    """A row for each side of each pair, as `text` and `lang`, with the pair's `row` and `role`."""
-    shared = [name for name in ("row", "role") if name in pairs]
+    """A row for each side of each pair, as `text` and `lang`, with what is known of the pair."""
+    shared = [name for name in ("row", "role", "doubted") if name in pairs]
     return pl.concat(
         pairs.select(*shared, text=side, lang=f"{side}_lang") for side in ("src", "tgt")
     )

@@ -32,7 +32,7 @@ _COMPARED_AT_ONCE = 50_000
 # It ends at a mark, and at a space in a script that writes none between words.
 _CLAUSE = rf"(?:[^\p{{P}}\p{{S}}\p{{No}} ]|[་༌]|\b['’-]\b| [\w--[{UNSPACED}\p{{Tibetan}}]])+"
 
-_SAME, _INSIDE, _NEAR = range(3)
+_SAME, _LED_IN, _INSIDE, _NEAR = range(4)
 _FOUND = pl.Schema(
     {"row": pl.UInt32(), "text_key": pl.UInt64(), "size": pl.UInt32(), "key": pl.UInt64()}
 )
@@ -57,9 +57,12 @@ def matches(passages: pl.DataFrame, collection: Collection) -> pl.DataFrame:
     is_main = 2 * _length >= _length.max().over("held")
     found = found.join(passages.select("held", "key", "kind", "length", main=is_main), on="key")
     is_whole = _kind == Kind.WHOLE
-    inside = ~pl.col("boilerplate") | (is_whole & (_length >= LONG))
+    is_plain = (
+        pl.when(_how == _LED_IN).then(_length >= SHORT).otherwise(is_whole & (_length >= LONG))
+    )
+    inside = is_plain | ~pl.col("boilerplate")
     near = ~pl.col("formula") & (is_whole | (_length >= _NEAR_INSIDE_FROM))
-    telling = (_kind >= Kind.SENTENCE) & pl.when(_how == _INSIDE).then(inside).otherwise(near)
+    telling = (_kind >= Kind.SENTENCE) & pl.when(_how == _NEAR).then(near).otherwise(inside)
     found = found.filter((_how == _SAME) | telling)
     # A short passage counts if it is half of its line, or if another part of that line turns up too.
     has_company = pl.col("key").filter(~is_whole, _how == _SAME).n_unique().over("held") > 1
@@ -96,15 +99,18 @@ class _Search:
 
     def _within(self, texts: pl.DataFrame) -> pl.DataFrame:
         self._count += len(texts)
-        short = texts.filter(_size < 3 * LONG).filter(pl.col("text").str.contains(LEAD_IN))
         likely = self._likely(texts)
         holds = pl.col("letters").bin.contains(pl.col("passage_letters"))
         is_most = pl.col("passage_letters").bin.contains(pl.col("letters")) & pl.col("shortened")
         reworded = likely.filter("reworded").filter(~holds, ~is_most)
+        holding = likely.filter(holds)
+        # A short passage has too few tiles to be found by them.
+        led_in = pl.concat([texts.filter(_size < 3 * LONG), holding[texts.columns]])
+        led_in = led_in.filter(pl.col("text").str.contains(LEAD_IN))
         found = [
             (_SAME, texts.with_columns(key="text_key")),
-            (_INSIDE, short.with_columns(key=key(pl.col("text").str.replace(LEAD_IN, "")))),
-            (_INSIDE, _standing_apart(likely.filter(holds))),
+            (_LED_IN, led_in.with_columns(key=key(pl.col("text").str.replace(LEAD_IN, "")))),
+            (_INSIDE, _standing_apart(holding)),
             (_NEAR, likely.filter(is_most)),
             *((_NEAR, self._near(own)) for own in reworded.iter_slices(_COMPARED_AT_ONCE)),
         ]
@@ -150,15 +156,15 @@ class _Search:
 
     def _common(self, found: pl.DataFrame) -> pl.Series:
         """The keys of the passages that have next to no wording of their own."""
-        rows = pl.col("row")
         related = found.group_by("key").agg(
-            exact=rows.filter(_how != _NEAR).n_unique(), near=rows.filter(_how == _NEAR).n_unique()
+            related=pl.col("row").n_unique(),
+            rewordings=pl.col("text_key").filter(_how == _NEAR).n_unique().cast(pl.Int64),
         )
         tiles = self._tiles.all.hstack(self._sought["key", "length"][self._tiles.all["passage"]])
-        # Several rewordings of a short sentence are rather a sign that it is common.
+        # More than two rewordings of a short sentence are rather a sign that it is common.
         is_short = _length < _NEAR_INSIDE_FROM
-        near = pl.when(is_short).then(pl.col("near").clip(0, 2)).otherwise("near")
-        unrelated = pl.col("frequency").cast(pl.Int64) - pl.col("exact") - near
+        surplus = pl.when(is_short).then((pl.col("rewordings") - 2).clip(0)).otherwise(0)
+        unrelated = pl.col("frequency").cast(pl.Int64) - pl.col("related") + surplus
         is_own = unrelated < max(_COMMON_COUNT, _COMMON_SHARE * self._count)
         # A short passage's tiles are small, and one of them is often rare by chance.
         is_common = is_own.sum() <= is_short.first().cast(pl.UInt8)
