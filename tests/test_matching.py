@@ -161,3 +161,9 @@ def test_a_sentence_under_many_datelines_is_no_boilerplate():
 def test_copies_of_one_near_match_are_no_formula():
     held = "The ferry will not sail until the storm has passed."
     assert all(caught([held], [held.replace("storm", "gale")] * 12))
+
+
+def test_a_passage_of_frequent_words_is_found_among_any_number_of_its_like():
+    opening = "The committee has approved the"
+    others = [f"{opening} plan number {n} for the town." for n in range(400)]
+    assert caught([f"{opening} plan.", *others[:50]], others)[-1]

@@ -6,6 +6,7 @@ away, so the answer for one text depends on the collection that it is searched i
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import accumulate, starmap
 
 import polars as pl
 
@@ -14,15 +15,16 @@ from bitextile.tasks.split.members import FORMULA
 from bitextile.tasks.split.passages import LEAD_IN, LONG, SHORT, Kind
 from bitextile.tasks.split.rewording import UNSPACED, first_change, skeletons, units
 from bitextile.tasks.split.tiles import Tiles
-from bitextile.text.keys import key
+from bitextile.text.keys import key, skeleton
 
 Collection = Iterable[pl.DataFrame]
 """Frames from `searchable`, which can be read more than once."""
 
 # A text has a `size` and a passage a `length`, both in letters of English.
 _size, _length, _how, _kind = map(pl.col, ("size", "length", "how", "kind"))
-# A shorter sentence is another one with a word changed, and turns up inside a clause by chance.
-_DISTINCT_FROM = 24
+_SHORTEST_SOUGHT = 13  # A shorter line, such as "Good morning.", is in other texts by chance.
+_NEAR_FROM = 16  # A shorter line with a word changed is another line.
+_IN_CLAUSE_FROM = 24  # A shorter passage turns up inside a clause by chance.
 _NEAR_INSIDE_FROM = 48  # A shorter one is not told with a word changed and other words around it.
 _CHANGES = 1 + _length // 120  # The words that may differ.
 _LONG_WORD = 18
@@ -75,7 +77,8 @@ class _Search:
 
     def __init__(self, passages: pl.DataFrame, collection: Collection) -> None:
         self._collection, self._keys = collection, passages["key"].unique().implode()
-        sought = passages.filter(_kind >= Kind.SENTENCE, _length >= SHORT).sort("width", "text")
+        sought = passages.filter(_kind >= Kind.SENTENCE, _length >= _SHORTEST_SOUGHT)
+        sought = sought.sort("width", "text")
         self._sought = sought.unique("key", keep="last").select(
             "key", "length", "width", passage="text", passage_letters="letters"
         )
@@ -128,7 +131,7 @@ class _Search:
         as_long = (_size - _length).abs() <= _LONG_WORD
         longer = (_size > _length) & (_length >= _NEAR_INSIDE_FROM) & (found > 1)
         shorter = _size.is_between(_MOST * _length, _length - 1) & (_size >= LONG)
-        telling = (_length >= _DISTINCT_FROM) & (found + lacking > 1)
+        telling = (_length >= _NEAR_FROM) & (found + lacking > 1)
         shared = shared.with_columns(
             reworded=telling & (as_long | longer) & (lacking <= 1 + 2 * _CHANGES),
             shortened=telling & shorter & (lacking <= 2 + (_length - _size) // 12),
@@ -187,10 +190,14 @@ def _with_most_letters(likely: pl.DataFrame) -> pl.DataFrame:
 
 def _standing_apart(holding: pl.DataFrame) -> pl.DataFrame:
     """Those of the texts that hold a passage where it is long, or stands between marks."""
+    short = holding.filter(_length < _IN_CLAUSE_FROM)
+    rows = short.select(
+        skeletons(pl.col("text").str.extract_all(_CLAUSE)), skeleton(pl.col("passage"))
+    )
 
-    def clauses(column: str) -> pl.Expr:
-        return pl.format("|{}|", skeletons(pl.col(column).str.extract_all(_CLAUSE)).list.join("|"))
+    def is_apart(clauses: list[str], passage: str) -> bool:
+        text, edges = "".join(clauses), {0, *accumulate(map(len, clauses))}
+        return any(text.startswith(passage, at) and at + len(passage) in edges for at in edges)
 
-    is_long = _length >= _DISTINCT_FROM
-    apart = clauses("text").str.contains(clauses("passage"), literal=True)
-    return pl.concat([holding.filter(is_long), holding.filter(~is_long).filter(apart)])
+    apart = pl.Series(starmap(is_apart, rows.iter_rows()), dtype=pl.Boolean)
+    return pl.concat([holding.filter(_length >= _IN_CLAUSE_FROM), short.filter(apart)])

@@ -12,7 +12,7 @@ from bitextile.text.sentences import sentences
 
 # Lengths are in letters of English, without spaces and marks.
 SHORT = 16
-"""Below this, as in "Thank you.", a passage inside a longer text is there by chance."""
+"""Below this, as with "Thank you.", a part of a line says little by itself."""
 LONG = 32
 """From here on a quotation is no name or term, and a line is no stock phrase."""
 

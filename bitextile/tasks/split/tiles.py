@@ -14,9 +14,9 @@ from bitextile.tasks.split.letters import joined
 
 _SMALL, _LARGE = 8, 12  # Letters.
 _LARGE_FROM = 48  # A passage this long has enough large tiles, which chance seldom finds.
-# These bound the work. A tile that is found this often says little, and one that so many passages
-# share as well says nothing.
-_FREQUENT, _CROWD = 300, 32
+# These bound the work. A tile that is found this often says little, and serves only as a passage's
+# rarest one: not even that, in a template, where it would pair very many passages and texts.
+_FREQUENT, _MOST_PAIRINGS = 300, 1_000_000
 _BITS = 22
 _BLOCK = 1 << 16  # Positions that are hashed at once, so that they stay in the processor's cache.
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -36,8 +36,9 @@ class Tiles:
         self.all = tiles.join(counts, on="hash")
         """Each tile's `passage`, and its `frequency` in the collection."""
         rarest = pl.struct("frequency", "hash").rank("ordinal").over("passage") == 1
-        telling = (frequency < _FREQUENT) | (rarest & (pl.len().over("hash") <= _CROWD))
-        self._telling = self.all.filter(telling)
+        telling = self.all.filter((frequency < _FREQUENT) | rarest)
+        pairings = frequency.cast(pl.Int64) * pl.len().over("hash")
+        self._telling = telling.filter(pairings <= _MOST_PAIRINGS)
         self._counts = np.bincount(self._telling["passage"], minlength=len(passages))
 
     def shared(self, texts: pl.Series) -> pl.DataFrame:
@@ -53,12 +54,13 @@ class Tiles:
 def _cut(passages: pl.Series) -> pl.DataFrame:
     """The `passage`, `size` and `hash` of each tile. They are spread from its start to its end."""
     data, starts = joined(passages, padding=_LARGE)
-    length, size, count = pl.col("length"), pl.col("size"), pl.col("length") // pl.col("size")
+    length, size = pl.col("length"), pl.col("size")
+    count = (length // size).clip(2)
     tiles = (
         pl.DataFrame({"start": starts[:-1], "length": np.diff(starts)})
         .with_row_index("passage")
         .with_columns(size=pl.when(length < _LARGE_FROM).then(_SMALL).otherwise(_LARGE))
-        .filter(count > 1)
+        .filter(length > size)
         .with_columns(tile=pl.int_ranges(count))
         .explode("tile")
         .with_columns(place=pl.col("start") + pl.col("tile") * (length - size) // (count - 1))
