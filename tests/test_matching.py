@@ -164,6 +164,6 @@ def test_copies_of_one_near_match_are_no_formula():
 
 
 def test_a_passage_of_frequent_words_is_found_among_any_number_of_its_like():
-    opening = "The committee has approved the"
+    opening = "The planning committee has approved the"
     others = [f"{opening} plan number {n} for the town." for n in range(400)]
     assert caught([f"{opening} plan.", *others[:50]], others)[-1]
