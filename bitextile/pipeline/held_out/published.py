@@ -117,9 +117,9 @@ def _leaks_in(
 def _collection(cache: Cache, parts: Sequence[Part]) -> Shards:
     def compute() -> Iterator[pl.DataFrame]:
         # A pair is rejected as `holdout` only if it would have been kept.
-        rejected = ~pl.col("reasons").list.contains("holdout")
+        doubted = DOUBTED & ~pl.col("reasons").list.contains("holdout")
         files = (
-            part.verified().select(*_SIDES, doubted=rejected & DOUBTED & (not part.split)).collect()
+            part.verified().select(*_SIDES, doubted=doubted & (not part.split)).collect()
             for part in parts
         )
         frames = (frame for rows in files for frame in rows.iter_slices(SHARD_ROWS))
