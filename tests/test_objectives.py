@@ -163,6 +163,12 @@ def test_one_model_translates_several_directions(cli, tmp_path):
         bitextile.translate(tmp_path / "one", ["Haus"], LANGS[::-1])
 
 
+def test_a_mixed_direction_that_is_all_dev_adds_nothing(tmp_path):
+    mix = {LANGS[::-1]: DEV.select(src="tgt", tgt="src")}
+    trained = bitextile.train(TRAIN[:600], LANGS, **QUICK, output=tmp_path / "m", steps=1, mix=mix)
+    assert trained.pairs == 600
+
+
 def test_the_mixture_warms_up_to_its_temperature():
     sources = {n: pl.DataFrame({"text": range(n)}) for n in (9_000, 1_000)}
     options = TrainingOptions(temperature=2, warm_up=2)

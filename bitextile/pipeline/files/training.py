@@ -83,10 +83,10 @@ def train(
         raise InputError("A direction is named twice. Put its pairs in one file.")
     dev_pairs = usable(job, dev, langs, "dev")
     held = HeldOut().plus(texts_of(dev_pairs.with_columns(role=pl.lit("dev"))))
-    rows = {
-        way: _apart(usable(job, own, way, "training"), held)
-        for way, own in zip(ways, (pairs, *request.mix.values()), strict=True)
-    }
+    rows = {langs: _apart(usable(job, pairs, langs, "training"), held)}
+    for way, own in zip(ways[1:], request.mix.values(), strict=True):
+        mixed = usable(job, own, way, "training")
+        rows[way] = mixed.filter(~held.holding(mixed["src"], mixed["tgt"]))
     texts = {}
     for code, text in request.text.items():
         lines = _lines(job, text, lang := spelled(job.language(code)))

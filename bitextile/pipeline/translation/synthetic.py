@@ -16,6 +16,7 @@ from bitextile.tasks.prepare.pairs import prepare_pairs
 from bitextile.tasks.split.held_out import IS_HOLDOUT, HeldOut, sides
 from bitextile.text.hashing import file_digest
 from bitextile.text.languages import Language, LanguagePair
+from bitextile.text.repairs import repaired
 
 _PROVENANCE = ("source", "domain", "licence")
 
@@ -61,7 +62,8 @@ def check_synthetic(
     from_pairs = workspace.config.backtranslate.text == "pairs"
 
     def sourced() -> Iterator[pl.DataFrame]:
-        rows = pl.read_parquet(file, glob=False)
+        # An older round may hold its real side as it was before repairs.
+        rows = repaired(pl.read_parquet(file, glob=False), {"tgt": lang})
         places = [
             own.filter(PASSED).select(*_PROVENANCE, tgt="text")
             for own in texts.get(lang, Shards()).scans()
