@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from xxhash import xxh3_64_intdigest
 
 from bitextile.schemas.tables import SENTENCE_SPLITS
-from bitextile.tasks.split.assign import assign
 from bitextile.tasks.split.dividing import Corpus, divide
 from bitextile.tasks.split.held_out import HeldOut, sides
 from bitextile.tasks.split.sampling import SplitOptions
@@ -50,14 +49,6 @@ def run(pairs, previous=NONE, holdouts=(), **options):
     splits = divide(corpus, HeldOut().plus(held), previous, SplitOptions(**options))
     fates = [split or ("holdout" if held else "leak") for split, held, _ in splits.pairs.rows()]
     return fates, splits.sentences
-
-
-def assigned(pairs, previous, holdout, **options):
-    """The same as `run` gives, without its search."""
-    rows, members = table(pairs)
-    rows = rows.with_columns(holdout=pl.col("sides").list.contains(holdout))
-    splits = assign(rows, members, previous, SplitOptions(**options))
-    return splits.pairs["split"].to_list(), splits.sentences
 
 
 def parallel(count, start=0, langs=("ab",), **traits):
@@ -160,9 +151,9 @@ PAIRS = st.lists(
 def test_no_sentence_is_ever_in_two_splits(corpora):
     seen, previous = defaultdict(set), NONE
     for pairs in corpora:
-        fates, sentences = assigned(pairs, previous, "a0", share=0.3)
-        assert assigned(pairs[::-1], previous, "a0", share=0.3)[0] == fates[::-1]
-        again, unchanged = assigned(pairs, sentences, "a0", share=0.3)
+        fates, sentences = run(pairs, previous, ["a0"], share=0.3)
+        assert run(pairs[::-1], previous, ["a0"], share=0.3)[0] == fates[::-1]
+        again, unchanged = run(pairs, sentences, ["a0"], share=0.3)
         assert (again, unchanged.rows()) == (fates, sentences.rows())
         for one, fate in zip(pairs, fates, strict=True):
             for sentence in one["sides"] if fate in ("train", "dev", "test") else ():

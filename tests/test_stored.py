@@ -127,7 +127,9 @@ def test_a_holdout_that_only_grew_before_the_upgrade_has_nothing_to_lift(server,
 def test_a_back_translation_outlasts_the_repair_of_its_real_side(server, tmp_path):
     folder = stored("0.3.0", tmp_path)
     file, text = folder / "rounds/0001-zh-en/round-1/en-zh.parquet", folder / "news.zh"
-    pl.read_parquet(file).with_columns(pl.col("tgt").str.replace_all("一", "⼀")).write_parquet(file)
+    pl.read_parquet(file).with_columns(pl.col("tgt").str.replace_all("一", "⼀")).write_parquet(
+        file
+    )
     text.write_text(text.read_text().replace("一", "⼀"))
     bitextile.refresh(folder)
     made = published(folder, "synthetic/*/*")

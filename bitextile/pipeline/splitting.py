@@ -7,7 +7,7 @@ import polars as pl
 
 from bitextile.pipeline.held_out.published import tested_pairs
 from bitextile.pipeline.workspace import Workspace
-from bitextile.schemas.tables import DOUBTED, HELD, KEPT, conform
+from bitextile.schemas.tables import DOUBTED, KEPT
 from bitextile.storage.cache import Shards
 from bitextile.storage.version import DATA
 from bitextile.storage.versions import Versions
@@ -37,7 +37,7 @@ class Split:
 
     @property
     def held(self) -> pl.DataFrame:
-        return conform(self._frame(2), HELD)
+        return self._frame(2)
 
     def held_out(self, before: HeldOut) -> HeldOut:
         """What is held out once the pairs are published."""

@@ -40,6 +40,11 @@ def numbered(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         start += len(frame)
 
 
+def marked(rows: pl.Series, count: int) -> pl.Series:
+    """For each of so many rows, whether its number is among `rows`."""
+    return pl.int_range(count, dtype=pl.UInt32, eager=True).is_in(rows.implode())
+
+
 def beside(frames: Iterable[pl.DataFrame], columns: pl.DataFrame) -> Iterator[pl.DataFrame]:
     """Each frame with its part of some columns that were computed over all the rows."""
     start = 0

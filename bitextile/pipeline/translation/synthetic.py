@@ -9,7 +9,7 @@ from bitextile.pipeline import checking
 from bitextile.pipeline.annotation import human
 from bitextile.pipeline.splitting import Split
 from bitextile.pipeline.workspace import Workspace
-from bitextile.schemas.frames import rebatched
+from bitextile.schemas.frames import marked, rebatched
 from bitextile.schemas.tables import KEPT, PASSED, flagged, with_reasons
 from bitextile.storage.cache import Shards
 from bitextile.tasks.prepare.pairs import prepare_pairs
@@ -91,11 +91,10 @@ def check_synthetic(
         repeats = pl.col("tgt_key").is_in(real)
         if from_pairs:
             repeats &= pl.col("src_key").is_in(real)
-        found = splits.held_out(held).find(list(sides(pairs)))
-        row = pl.int_range(pairs.count(), dtype=pl.UInt32)
+        found, count = splits.held_out(held).find(list(sides(pairs))), pairs.count()
         flags = pl.select(
-            leak=row.is_in(found.filter(~IS_HOLDOUT)["row"].implode()),
-            holdout=row.is_in(found.filter(IS_HOLDOUT)["row"].implode()),
+            leak=marked(found.filter(~IS_HOLDOUT)["row"], count),
+            holdout=marked(found.filter(IS_HOLDOUT)["row"], count),
         )
         for rows in flagged(checking.selected(tools, pairs, langs, scorer), flags):
             yield with_reasons(rows, {"translated": repeats})

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from bitextile.schemas.frames import marked
 from bitextile.tasks.split.assign import assign
 from bitextile.tasks.split.held_out import IS_HOLDOUT, HeldOut, barred
 from bitextile.tasks.split.matching import Collection
@@ -59,14 +60,15 @@ def divide(corpus: Corpus, held: HeldOut, previous: pl.DataFrame, options: Split
     parted = groups.gather(echoes["row"]).ne_missing(groups.gather(echoes["pair"]))
     parted &= planned.gather(echoes["row"]).is_not_null()
     pairs = pairs.with_columns(
-        holdout=pl.col("kept") & ~_IS_USERS & _among(found.filter(IS_HOLDOUT)["row"]),
-        unfit=pl.col("unfit") | ~is_candidate | _among(echoes.filter(parted)["pair"]),
+        holdout=pl.col("kept") & ~_IS_USERS & marked(found.filter(IS_HOLDOUT)["row"], len(pairs)),
+        unfit=pl.col("unfit") | ~is_candidate | marked(echoes.filter(parted)["pair"], len(pairs)),
     )
     assigned = assign(pairs, corpus.members, previous, options)
     splits = assigned.pairs["split"]
 
     echoes = echoes.with_columns(role=splits.gather(echoes["pair"]))
-    is_leak = _among(barred(pl.concat([found, echoes[found.columns]]), splits)["row"]) & ~_IS_USERS
+    leaks = barred(pl.concat([found, echoes[found.columns]]), splits)
+    is_leak = ~_IS_USERS & marked(leaks["row"], len(pairs))
     fates = pairs.select(
         split=pl.when(~is_leak).then(splits),
         holdout="holdout",
@@ -81,7 +83,3 @@ def _withheld(corpus: Corpus, fates: pl.DataFrame) -> pl.DataFrame:
     roles = fates.select(pl.when("holdout").then(pl.lit("holdout")).otherwise(split)).to_series()
     texts = corpus.texts(roles.is_not_null().arg_true())
     return texts.with_columns(role=roles.gather(texts["row"]))
-
-
-def _among(rows: pl.Series) -> pl.Expr:
-    return pl.int_range(pl.len(), dtype=pl.UInt32).is_in(rows.implode())

@@ -7,7 +7,7 @@ from typing import Self
 
 import polars as pl
 
-from bitextile.schemas.frames import numbered
+from bitextile.schemas.frames import marked, numbered
 from bitextile.schemas.tables import HELD, SENTENCE_SPLITS, conform
 from bitextile.tasks.split.matching import Collection, matches, searchable
 from bitextile.tasks.split.passages import passages
@@ -65,8 +65,7 @@ class HeldOut:
     def holding(self, *columns: pl.Series) -> pl.Series:
         """Whether each row of some columns of cleaned text gives anything away."""
         texts = pl.concat(own.to_frame("text").with_row_index("row") for own in columns)
-        rows = self.find([searchable(texts)])["row"].implode()
-        return pl.int_range(len(columns[0]), dtype=pl.UInt32, eager=True).is_in(rows)
+        return marked(self.find([searchable(texts)])["row"], len(columns[0]))
 
     def with_translations(self, pairs: Collection) -> Self:
         """With what some pairs, from `sides`, give as the direct translations of the holdouts.

@@ -51,11 +51,8 @@ def linking(members: pl.DataFrame, known: pl.Series) -> pl.DataFrame:
 
 def keys_in(texts: pl.Series, lang: Language) -> pl.Series:
     """The keys of some texts and of their sentences."""
-    return text_members(_keyed(texts), lang).filter(~pl.col("loose"))["key"]
-
-
-def _keyed(texts: pl.Series) -> pl.DataFrame:
-    return texts.to_frame("text").with_row_index("row").with_columns(key=key(pl.col("text")))
+    keyed = texts.to_frame("text").with_row_index("row").with_columns(key=key(pl.col("text")))
+    return text_members(keyed, lang).filter(~pl.col("loose"))["key"]
 
 
 def pair_members(pairs: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
