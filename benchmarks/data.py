@@ -8,10 +8,10 @@ from pathlib import Path
 
 import polars as pl
 
-from bitextile.pipeline.collection import Collection
-from bitextile.pipeline.files.job import Job, job
-from bitextile.pipeline.files.pairs import sentences
-from bitextile.pipeline.scoring import Scorer
+from bitextile.api.job import Job, job
+from bitextile.api.pairs import sentences
+from bitextile.engine.scores import Scorer
+from bitextile.refresh.collection import Collection
 from bitextile.text.cleaning import clean
 from bitextile.text.languages import language
 
@@ -145,7 +145,7 @@ def mlqe(data: Path, name: str, part: str) -> pl.DataFrame:
 @contextmanager
 def scorer(cache: Path | None) -> Iterator[Scorer]:
     with job_on(cache) as opened:
-        yield opened.tools.scorer
+        yield opened.models.scorer
 
 
 def share_results(cache: Path | None, folder: Path) -> None:
@@ -159,7 +159,7 @@ def share_results(cache: Path | None, folder: Path) -> None:
 @contextmanager
 def job_on(cache: Path | None, **options: object) -> Iterator[Job]:
     with job(options) as opened:
-        share_results(cache, opened.tools.cache.folder)
+        share_results(cache, opened.models.cache.folder)
         yield opened
 
 
@@ -167,7 +167,7 @@ def collections(opened: Job, texts: dict[str, Sequence[str]]) -> list[Collection
     """Each language's sentences, embedded."""
     langs = [language(code) for code in texts]
     found = [
-        Collection(opened.tools, x, sentences(opened, texts[x.code], x, x.code)) for x in langs
+        Collection(opened.models, x, sentences(opened, texts[x.code], x, x.code)) for x in langs
     ]
     for collection in found:
         collection.embed()

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.data import arguments, halves, job_on, lines, ntrex
-from bitextile.pipeline.files.pairs import mine
+from bitextile.api.pairs import mine
 from bitextile.schemas.tables import PASSED
 from bitextile.text.cleaning import clean
 from bitextile.text.languages import language
@@ -54,7 +54,7 @@ def measured(cache, codes, texts, gold):
         pairs = pl.concat(mine(job, *texts, codes, documents=False)).filter(PASSED)
         langs = map(language, codes)
         vectors = [
-            job.tools.vectors(x).unit(clean(pl.Series(t), x))
+            job.models.vectors(x).unit(clean(pl.Series(t), x))
             for x, t in zip(langs, texts, strict=True)
         ]
     ours = [

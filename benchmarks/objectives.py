@@ -13,11 +13,11 @@ import torch
 
 import bitextile
 from benchmarks.data import arguments, job_on, multi30k, table
+from bitextile.api import calibration
 from bitextile.models import translate as translators
 from bitextile.models.translate import Decoding
 from bitextile.models.translate.network import Network
 from bitextile.models.translate.pieces import END, Pieces
-from bitextile.pipeline.files import judging
 from bitextile.training.objectives.reward import Reward
 
 LANGS = ("en", "de")
@@ -143,12 +143,12 @@ def expert(bench):
     )
     with job_on(None) as job:
         model = bench.timed(
-            "expert", lambda to: judging.train_expert(job, train[:2_000], bitext, langs, to)
+            "expert", lambda to: calibration.train_expert(job, train[:2_000], bitext, langs, to)
         )
     for name in (str(model), None):
         with job_on(None, scoring={"estimator": name}) as job:
             started = time.monotonic()
-            found = job.tools.scorer.estimates(dev, job.pair(langs))
+            found = job.models.scorer.estimates(dev, job.pair(langs))
             pearson = pl.select(pl.corr(found, dev["rating"])).item()
             print(
                 f"{name or 'default'}: Pearson {pearson:.3f} in {time.monotonic() - started:.0f} s"

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.data import arguments, cleaned_ntrex, job_on
-from bitextile.pipeline.vectors import levels, unit
+from bitextile.engine.vectors import levels, unit
 from bitextile.progress import unseen
 from bitextile.tasks.mine import decide, margin
 from bitextile.tasks.mine.centring import centre, offsets
@@ -28,7 +28,7 @@ def vectors(options):
     recipes[1, ::10] = recipes[0, ::10]
     with job_on(options.cache) as job:
         for code, recipe in zip(("zh", "ko"), recipes, strict=True):
-            real = job.tools.vectors(language(code)).unit(
+            real = job.models.vectors(language(code)).unit(
                 pl.Series(cleaned_ntrex(options.data, code))
             )
             mean, made = real.mean(0), np.empty((options.size, real.shape[1]), np.int8)

@@ -2,12 +2,14 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Self
+from dataclasses import dataclass
+from typing import Self, TypeVar
 
 Advance = Callable[[int], None]
+Part = TypeVar("Part")
 
 _QUIET_SECONDS = 2.0  # A step that ends sooner prints nothing.
 _TERMINAL_SECONDS = 0.2
@@ -78,6 +80,31 @@ class Status:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 
+@dataclass
+class _Parts:
+    """A step that runs in like parts, whose progress is shown as that of the whole."""
+
+    status: Status
+    count: int
+    done: int = 0
+
+
+_PARTS: ContextVar[_Parts | None] = ContextVar("parts", default=None)
+
+
+def in_parts(parts: Sequence[Part]) -> Iterator[Part]:
+    """Yield each part in turn. Meanwhile `progress` tells the time that is left for all of them."""
+    with Status() as status:
+        before, whole = _PARTS.get(), _Parts(status, len(parts))
+        _PARTS.set(whole if len(parts) > 1 else before)
+        try:
+            for part in parts:
+                yield part
+                whole.done += 1
+        finally:
+            _PARTS.set(before)
+
+
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Advance]:
     """Yield a function to call with each amount done."""
@@ -86,10 +113,12 @@ def progress(label: str, total: int) -> Iterator[Advance]:
     def advance(amount: int) -> None:
         nonlocal done
         done += amount
-        if status.due and 0 < (share := done / max(total, 1)) < 1:
-            left = duration((time.monotonic() - status.started) * (1 - share) / share)
+        share = (whole.done + done / max(total, 1)) / whole.count
+        if whole.status.due and 0 < share < 1:
+            left = duration((time.monotonic() - whole.status.started) * (1 - share) / share)
             bar = ("━" * round(share * _BAR_WIDTH)).ljust(_BAR_WIDTH, "·")
-            status.show(label, f"{share:.0%}, {left} left", f"{bar} ")
+            whole.status.show(label, f"{share:.0%}, {left} left", f"{bar} ")
 
     with Status() as status:
+        whole = _PARTS.get() or _Parts(status, 1)
         yield advance

@@ -13,9 +13,9 @@ import numpy as np
 import polars as pl
 
 from benchmarks.data import arguments, cleaned_ntrex, job_on, lines
-from bitextile.pipeline.collection import Collection
-from bitextile.pipeline.documents import document
-from bitextile.storage.cache import Shards
+from bitextile.engine.shards import Shards
+from bitextile.refresh.collection import Collection
+from bitextile.refresh.documents import document
 from bitextile.tasks.documents import alignment
 from bitextile.tasks.documents.groups import FEATURES, SHAPES
 from bitextile.tasks.documents.path import best_path
@@ -65,7 +65,7 @@ def prepared(job, texts, gold):
             .to_frame()
             .with_columns(length=lang.length(pl.col("text")))
         )
-        sides.append(document(Collection(job.tools, lang, Shards()), rows))
+        sides.append(document(Collection(job.models, lang, Shards()), rows))
     return gold, list(alignment.stretches(*sides))
 
 

@@ -15,8 +15,8 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.data import arguments, collections, halves, job_on, ntrex
 from bitextile.models.encoder import LABSE
-from bitextile.pipeline import mining, searching
-from bitextile.pipeline.collection import Both
+from bitextile.refresh import mine, search
+from bitextile.refresh.collection import Both
 from bitextile.tasks.mine import decide, mixture
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -38,8 +38,8 @@ def samples(data, draw):
 
 
 def searched(both):
-    shards = [searching.shards(side) for side in both]
-    return [searching.search_pair(both.tools, both.langs, pair) for pair in product(*shards)]
+    shards = [search.shards(side) for side in both]
+    return [search.search_pair(both.models, both.langs, pair) for pair in product(*shards)]
 
 
 def labelled(pairs, numbers):
@@ -61,7 +61,7 @@ def candidates(options, draw):
         for numbers in samples(options.data, draw):
             with job_on(options.cache, encoder=encoder) as job:
                 both = Both(*collections(job, texts(options.data, codes, numbers)))
-                pairs = labelled(mining.scored_candidates(both, searched(both)), numbers)
+                pairs = labelled(mine.scored_candidates(both, searched(both)), numbers)
             yield pairs
 
 

@@ -12,7 +12,7 @@ import typer.main
 from pydantic import BaseModel
 
 from bitextile.cli import app
-from bitextile.pipeline.config import Config
+from bitextile.workspace.config import Config
 
 MARK = "<!-- `python -m scripts.reference` writes the rest of this page from the code. -->\n"
 DOCS = Path(__file__).parents[1] / "docs"

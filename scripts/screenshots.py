@@ -14,8 +14,8 @@ from playwright.sync_api import sync_playwright
 
 import bitextile
 from benchmarks.timing import BITEXTILE
-from bitextile.pipeline.annotation.work import assign
-from bitextile.pipeline.workspace import Workspace
+from bitextile.annotation.answers import assign
+from bitextile.workspace.workspace import Workspace
 
 IMAGES = Path("docs/images")
 PHONE = {

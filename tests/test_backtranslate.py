@@ -10,8 +10,8 @@ from support import configure, published, write
 from toy import DEV, TEST, TRAIN
 
 import bitextile
-from bitextile.pipeline.scoring import Scorer
-from bitextile.pipeline.translation import training
+from bitextile.backtranslation import training
+from bitextile.engine.scores import Scorer
 
 REAL, ENGLISH, GERMAN = TRAIN[:150], TRAIN[150:450]["src"], TRAIN[450:750]["tgt"]
 CONFIG = """languages = ["en", "de"]
@@ -174,8 +174,8 @@ def test_an_outside_translators_faults_are_rejected_and_noise_spares_the_target(
 
 
 def test_a_round_trip_rejects_what_does_not_come_back(copy):
-    from bitextile.pipeline.translation import rounds
-    from bitextile.pipeline.workspace import Workspace
+    from bitextile.backtranslation import rounds
+    from bitextile.workspace.workspace import Workspace
 
     first = TRAIN.filter(tgt=GERMAN[0])["src"].item()
     configure(

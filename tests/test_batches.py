@@ -12,8 +12,8 @@ from support import ANSWERS, REFERENCE, configure, log_of, published, with_text_
 from toy import TRAIN
 
 import bitextile
-from bitextile.pipeline.workspace import Workspace
 from bitextile.storage.rounds import Result
+from bitextile.workspace.workspace import Workspace
 
 FORMULA = "=今天的会议改在下午三点举行。"
 

@@ -9,10 +9,10 @@ from support import write
 
 import bitextile
 from bitextile.errors import InputError
-from bitextile.pipeline.workspace import Workspace
 from bitextile.tasks.score.features import FEATURES
 from bitextile.tasks.score.quality import Calibration
 from bitextile.text.languages import language
+from bitextile.workspace.workspace import Workspace
 
 ZH, EN, KO = map(language, ("zh", "en", "ko"))
 EVEN = [0.0] * (len(FEATURES) + 2)  # Log odds of 0, so every pair gets a quality of one half.
@@ -29,7 +29,7 @@ def checked(folder, calibration, others=("en", "ko")):
     lines = 'languages = ["zh", "en", "ko"]', f"bitext = [{sources}]"
     write(folder / "bitextile.toml", *lines, f"scoring.calibration = {calibration}")
     (workspace := Workspace(folder)).check()
-    return workspace.tools.scorer
+    return workspace.models.scorer
 
 
 @pytest.mark.parametrize(

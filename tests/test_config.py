@@ -2,8 +2,8 @@ import pytest
 from support import write
 
 import bitextile
-from bitextile.pipeline.inputs import matches
-from bitextile.pipeline.workspace import Workspace
+from bitextile.workspace.inputs import matches
+from bitextile.workspace.workspace import Workspace
 
 TEXTS = '[[text]]\npath = "a.txt"\nlang = "zh"\n[[text]]\npath = "a.txt"\nlang = "bo"\n'
 GOOD = f'languages = ["zh", "bo"]\n{TEXTS}'

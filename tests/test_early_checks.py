@@ -6,8 +6,8 @@ import pytest
 from support import write
 
 from bitextile.errors import InputError
-from bitextile.pipeline.inputs import matches
-from bitextile.pipeline.workspace import Workspace
+from bitextile.workspace.inputs import matches
+from bitextile.workspace.workspace import Workspace
 
 
 @pytest.mark.parametrize(

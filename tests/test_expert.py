@@ -9,11 +9,12 @@ from support import configure, published, write
 from toy import DEV, TEST, TRAIN, WHAT
 
 import bitextile
+from bitextile.annotation import answers as work
 from bitextile.models.expert import Predictor
 from bitextile.models.translate.network import Shape
-from bitextile.pipeline.annotation import human, work
-from bitextile.pipeline.workspace import Workspace
+from bitextile.refresh import human
 from bitextile.training.presets import TrainingOptions
+from bitextile.workspace.workspace import Workspace
 
 EDITED = TRAIN[500:700]
 
@@ -63,7 +64,7 @@ def test_an_expert_learns_from_a_workspace_and_then_scores_and_rewards(
     edited, toy_model, cli, tmp_path, monkeypatch
 ):
     quick = TrainingOptions(steps=150, average=1, batch_tokens=200)
-    monkeypatch.setattr("bitextile.pipeline.translation.expert.TrainingOptions", lambda seed: quick)
+    monkeypatch.setattr("bitextile.backtranslation.expert.TrainingOptions", lambda seed: quick)
     model = edited / "models/expert"
     command = ["train-qe", "-C", edited, "--architecture", "expert", "-o", model, "--langs"]
     assert "No annotator has post-edited" in cli(*command, "de", "en")[2]

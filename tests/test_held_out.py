@@ -12,9 +12,9 @@ from support import ANSWERS, configure, log_of, pair_lines, published, write
 
 import bitextile
 from benchmarks.disguises import DISGUISES
-from bitextile.pipeline.pool import Pool
-from bitextile.pipeline.translation import rounds
-from bitextile.pipeline.workspace import Workspace
+from bitextile.backtranslation import rounds
+from bitextile.corpus.pool import Pool
+from bitextile.workspace.workspace import Workspace
 
 ZH, EN, KO = (ANSWERS[code].to_list() for code in ("zh", "en", "ko"))
 VIEWS = ("mbart", "deltalm", "reconstruct", "mrasp", "cemat", "constraints")

@@ -8,9 +8,9 @@ import sys
 import pytest
 from safetensors.numpy import load_file, save_file
 
+from bitextile.api.job import job
 from bitextile.models import hub, labse
 from bitextile.models.encoder import LABSE
-from bitextile.pipeline.files.job import job
 from bitextile.text.languages import language
 
 
@@ -32,7 +32,7 @@ def folder(tmp_path, monkeypatch):
 def models(folder):
     """The one that mines, and the one that scores."""
     with job({"encoder": str(folder)}) as opened:
-        return opened.tools.vectors(language("en")).model, opened.tools.scorer.vectors.model
+        return opened.models.vectors(language("en")).model, opened.models.scorer.vectors.model
 
 
 def test_a_copy_scores_though_saved_again_and_is_compared_once(folder, monkeypatch):

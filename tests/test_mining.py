@@ -10,10 +10,10 @@ import pytest
 from support import ANSWERS, configure, published, write
 
 import bitextile
-from bitextile.pipeline import searching
-from bitextile.pipeline.collection import Collection
-from bitextile.pipeline.files.job import job
-from bitextile.pipeline.files.pairs import sentences
+from bitextile.api.job import job
+from bitextile.api.pairs import sentences
+from bitextile.refresh import search as searching
+from bitextile.refresh.collection import Collection
 from bitextile.tasks.mine import margin
 from bitextile.tasks.mine.centring import Offsets, centred, offsets
 from bitextile.tasks.mine.decide import estimated
@@ -136,7 +136,7 @@ def test_many_small_shards_are_merged():
         for count in range(1, 13):
             lang = language("zh")
             shards = searching.shards(
-                Collection(work.tools, lang, sentences(work, ZH[:count], lang, "a"))
+                Collection(work.models, lang, sentences(work, ZH[:count], lang, "a"))
             )
             assert sum(shard.count() for shard in shards) == count
             assert len(shards) <= 8

@@ -22,13 +22,13 @@ from transformers import (
 )
 
 import bitextile
+from bitextile.backtranslation import training
+from bitextile.backtranslation.recipe import Recipe
 from bitextile.errors import InputError
 from bitextile.models.estimator import Judge
 from bitextile.models.translate.mask_predict import lowest, stutters
 from bitextile.models.translate.network import Network
 from bitextile.models.translate.pieces import Pieces
-from bitextile.pipeline.translation import training
-from bitextile.pipeline.translation.recipe import Recipe
 from bitextile.tasks import subwords
 from bitextile.text.languages import language
 from bitextile.training import masked_lm

@@ -12,10 +12,10 @@ from playwright.sync_api import expect
 from support import REFERENCE, browser, log_of, published, until, with_text_to_translate, write
 
 import bitextile
-from bitextile import annotate
+from bitextile.annotation.answers import assign
 from bitextile.flows.server import address, listening
-from bitextile.pipeline.annotation.work import assign
-from bitextile.pipeline.workspace import Workspace
+from bitextile.web import annotate
+from bitextile.workspace.workspace import Workspace
 
 
 @contextmanager
@@ -186,7 +186,7 @@ def test_a_link_opens_its_own_batches_and_nothing_else_until_it_is_revoked(desk,
 SERVER = """import sys, time
 from bitextile import annotate
 from bitextile.flows.server import address, listening
-from bitextile.pipeline.workspace import Workspace
+from bitextile.workspace.workspace import Workspace
 with annotate.serving(Workspace(sys.argv[1]), listener := listening("127.0.0.1", 0)):
     print(address(listener), flush=True)
     time.sleep(600)"""

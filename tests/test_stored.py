@@ -7,7 +7,7 @@ import polars as pl
 from support import published, write
 
 import bitextile
-from bitextile.pipeline.workspace import Workspace
+from bitextile.workspace.workspace import Workspace
 
 
 def stored(release, tmp_path):

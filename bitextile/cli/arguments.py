@@ -9,7 +9,7 @@ from typer import Argument, Option
 from bitextile.errors import InputError
 
 if TYPE_CHECKING:
-    from bitextile.pipeline.files.job import Job
+    from bitextile.api.job import Job
 
 _MODELS = ("encoder", "estimator", "model")
 
@@ -46,8 +46,8 @@ Estimator = Annotated[
 
 def job_with(config: Path | None, **flags: object) -> AbstractContextManager["Job"]:
     """A job with the options of a file, and over them those of the flags that were given."""
-    from bitextile.pipeline.config import shared_options
-    from bitextile.pipeline.files.job import job
+    from bitextile.api.job import job
+    from bitextile.workspace.config import shared_options
 
     return job(_over(shared_options(config) if config else {}, flags), config)
 

@@ -10,7 +10,7 @@ from bitextile.errors import InputError
 from bitextile.progress import note
 
 if TYPE_CHECKING:
-    from bitextile.pipeline.workspace import Workspace
+    from bitextile.workspace.workspace import Workspace
 
 
 def _number(name: str) -> int:
@@ -30,7 +30,7 @@ app = Typer(help="List, assign, export and import annotators' batches.")
 
 
 def _opened(context: Context, folder: Path | None) -> "Workspace":
-    from bitextile.pipeline.workspace import Workspace
+    from bitextile.workspace.workspace import Workspace
 
     return Workspace(folder or context.obj or ".")
 
@@ -40,7 +40,7 @@ def listing(context: Context, folder: Folder = None) -> None:
     context.obj = folder
     if context.invoked_subcommand:
         return
-    from bitextile.pipeline.annotation.summary import sections
+    from bitextile.annotation.summary import sections
 
     if not (found := sections(_opened(context, folder).log)):
         print("There are no batches yet. Make one with: bitextile select")
@@ -76,19 +76,19 @@ def _new_link(workspace: "Workspace", name: str) -> None:
 @app.command()
 def assign(context: Context, batch: Batch, name: Name, folder: Folder = None) -> None:
     """Give a batch to an annotator, in place of any other."""
-    from bitextile.pipeline.annotation import work
+    from bitextile.annotation import answers
 
     workspace = _opened(context, folder)
     workspace.log.batch(batch)
     with workspace.log.writing() as log:
-        work.assign(log, batch, name)
+        answers.assign(log, batch, name)
     tell_assigned(workspace, [batch])
 
 
 @app.command()
 def link(context: Context, name: Name, folder: Folder = None) -> None:
     """Make a new private link for an annotator. Their earlier one stops working."""
-    from bitextile.pipeline.annotation.work import named
+    from bitextile.annotation.answers import named
 
     _new_link(_opened(context, folder), named(name))
 
@@ -111,7 +111,7 @@ def review(
     folder: Folder = None,
 ) -> None:
     """Send an annotator's translations to another, for verdicts and corrections."""
-    from bitextile.pipeline.annotation.work import send_for_review
+    from bitextile.annotation.answers import send_for_review
 
     workspace = _opened(context, folder)
     tell_assigned(workspace, send_for_review(workspace, name, by, batch))
@@ -139,7 +139,7 @@ def export(
     folder: Folder = None,
 ) -> None:
     """Write a batch for offline work."""
-    from bitextile.pipeline.annotation import offline
+    from bitextile.annotation import offline
 
     print(
         f"Wrote {counted(offline.export(_opened(context, folder), batch, output), 'item')} to {output}."
@@ -157,7 +157,7 @@ def take_in(
     folder: Folder = None,
 ) -> None:
     """Record the work in a file. Exits with 1 if some of it matches no item."""
-    from bitextile.pipeline.annotation import offline
+    from bitextile.annotation import offline
 
     result = offline.take_in(_opened(context, folder), file, annotator)
     for line in result.unmatched:

@@ -19,7 +19,7 @@ _LISTED = 10_000
 
 
 def _stored(folder: Path) -> "Versions":
-    from bitextile.pipeline.workspace import Workspace
+    from bitextile.workspace.workspace import Workspace
 
     return Workspace(folder).versions
 
@@ -72,8 +72,8 @@ def diff(
     json: Json = False,
 ) -> None:
     """Show the pairs that were added and removed between two versions, by cause."""
-    from bitextile.pipeline.files.outputs import write_frames
-    from bitextile.pipeline.workspace import Workspace
+    from bitextile.api.outputs import write_frames
+    from bitextile.workspace.workspace import Workspace
 
     if output:
         Workspace(folder).refuse_as_output(output)

@@ -169,8 +169,8 @@ def lexicon(
     encoding: Encoding = None,
 ) -> None:
     """Induce the translations of words from pairs."""
-    from bitextile.pipeline.files.outputs import check_outputs, write_frames
-    from bitextile.pipeline.workspace import Workspace
+    from bitextile.api.outputs import check_outputs, write_frames
+    from bitextile.workspace.workspace import Workspace
 
     check_outputs(pairs or [], [output], kinds=(".tsv", ".jsonl", ".parquet"))
     if not pairs:

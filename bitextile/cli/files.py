@@ -36,8 +36,8 @@ def embed(
     config: Config = None,
 ) -> None:
     """Write one unit vector for each line."""
-    from bitextile.pipeline.files import texts
-    from bitextile.pipeline.files.outputs import check_outputs, write_vectors
+    from bitextile.api import texts
+    from bitextile.api.outputs import check_outputs, write_vectors
 
     check_outputs([file], [output], kinds=[".npy"])
     with job_with(config, encoder=encoder, encoding=encoding) as job:
@@ -59,8 +59,8 @@ def mine(
     config: Config = None,
 ) -> None:
     """Find the translations between two files, and write those that pass the checks."""
-    from bitextile.pipeline.files import pairs as work
-    from bitextile.pipeline.files.outputs import check_outputs, write_pairs
+    from bitextile.api import pairs as work
+    from bitextile.api.outputs import check_outputs, write_pairs
 
     check_outputs([a, b], [output])
     with job_with(config, encoder=encoder, encoding=encoding) as job:
@@ -89,8 +89,8 @@ def filter(
     config: Config = None,
 ) -> None:
     """Clean and check pairs, and write those that pass."""
-    from bitextile.pipeline.files import pairs as work
-    from bitextile.pipeline.files.outputs import check_outputs, write_pairs
+    from bitextile.api import pairs as work
+    from bitextile.api.outputs import check_outputs, write_pairs
 
     check_outputs(pairs, [output, rejected] if rejected else [output])
     scoring = {"best_words": best_words, "calibration": calibration, "estimator": estimator}

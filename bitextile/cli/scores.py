@@ -50,8 +50,8 @@ def score(
     config: Config = None,
 ) -> None:
     """Write every pair in order, with its similarity, coverage, quality and qe."""
-    from bitextile.pipeline.files import outputs
-    from bitextile.pipeline.files import pairs as work
+    from bitextile.api import outputs
+    from bitextile.api import pairs as work
 
     outputs.check_outputs(pairs, [output])
     scoring = {"calibration": calibration, "estimator": estimator}
@@ -89,12 +89,12 @@ def align(
     """Print each pair's word links, as i-j from 0."""
     import polars as pl
 
-    from bitextile.pipeline.files import aligning
+    from bitextile.api import alignment
 
     link = pl.format("{}-{}", pl.element().arr.first(), pl.element().arr.last())
     printed = [*["src_words", "tgt_words"] * words, "links"]
     with job_with(config, encoder=encoder, encoding=encoding, columns=columns) as job:
-        frames = aligning.align(job, pair_files(pairs), langs, tokenized, method, layer, model)
+        frames = alignment.align(job, pair_files(pairs), langs, tokenized, method, layer, model)
         spelled = (rows.with_columns(pl.col("links").list.eval(link)) for rows in frames)
         line = pl.concat_str(pl.col(printed).list.join(" "), separator="\t")
         lines(rows.select(line).to_series() for rows in spelled)
@@ -116,7 +116,8 @@ def calibrate(
     config: Config = None,
 ) -> None:
     """Fit quality to your own verdicts, and print precision and recall by threshold."""
-    from bitextile.pipeline.files import judging, outputs
+    from bitextile.api import calibration as judging
+    from bitextile.api import outputs
 
     outputs.check_outputs([verdicts], [output], kinds=[".json"])
     with job_with(config, encoding=encoding, columns=columns) as job:
@@ -181,8 +182,9 @@ def train_qe(
     encoding: Encoding = None,
 ) -> None:
     """Train a quality estimator on ratings or post-edits."""
-    from bitextile.pipeline.files import judging, training
-    from bitextile.pipeline.workspace import Workspace
+    from bitextile.api import calibration as judging
+    from bitextile.api import training
+    from bitextile.workspace.workspace import Workspace
 
     expert = architecture == "expert"
     loop = given(epochs=epochs, batch_size=batch_size, learning_rate=learning_rate, seed=seed)
@@ -223,7 +225,7 @@ def evaluate_qe(
     config: Config = None,
 ) -> None:
     """Compare a quality estimator with human ratings."""
-    from bitextile.pipeline.files import judging
+    from bitextile.api import calibration as judging
 
     with job_with(
         config, encoding=encoding, columns=columns, scoring={"estimator": estimator}

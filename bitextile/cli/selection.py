@@ -52,10 +52,10 @@ def pick(
     config: Config = None,
 ) -> None:
     """Choose the sentences that are most worth translating."""
-    from bitextile.pipeline.config import validated
-    from bitextile.pipeline.files import picking
-    from bitextile.pipeline.files.outputs import check_picked, write_picked
+    from bitextile.api import selection
+    from bitextile.api.outputs import check_picked, write_picked
     from bitextile.tasks.select.choose import Choice
+    from bitextile.workspace.config import validated
 
     check_picked([file for file in (pool, seen, sample, *(holdout or ())) if file], output)
     choice = validated(
@@ -64,7 +64,7 @@ def pick(
         "options",
     )
     with job_with(config, encoding=encoding) as job:
-        picked = picking.pick(
+        picked = selection.pick(
             job, pool, lang, choice, seen, holdout or (), sample, models or (), into
         )
     write_picked(picked, output)
@@ -95,7 +95,7 @@ def select(
     threshold: Threshold = None,
 ) -> None:
     """Choose what annotators should translate or review next, as a batch."""
-    from bitextile.pipeline.workspace import Workspace
+    from bitextile.workspace.workspace import Workspace
 
     numbers = bitextile.select(
         folder,

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from bitextile.pipeline.corpus.explaining import MOST, Pair, Story
-from bitextile.pipeline.corpus.unpaired import Candidate, Sentence
+from bitextile.corpus.explain import MOST, Pair, Story
+from bitextile.corpus.unpaired import Candidate, Sentence
 
 
 def told(story: Story) -> Iterator[str]:

@@ -25,7 +25,7 @@ def identify(
     config: Config = None,
 ) -> None:
     """Print the language of each line."""
-    from bitextile.pipeline.files import texts
+    from bitextile.api import texts
 
     named = {"model": model, "specialists": [str(p.absolute()) for p in specialist or ()] or None}
     with job_with(config, encoding=encoding, identify=named) as job:
@@ -39,8 +39,8 @@ def train_identifier(
     encoding: Encoding = None,
 ) -> None:
     """Train a specialist that tells apart languages which are confused."""
-    from bitextile.pipeline.files import texts
-    from bitextile.pipeline.files.outputs import check_outputs
+    from bitextile.api import texts
+    from bitextile.api.outputs import check_outputs
 
     if len(files) != len(lang):
         raise InputError(f"There are {len(files)} files and {len(lang)} --lang. Give one for each.")

@@ -77,9 +77,9 @@ def train(
     encoding: Encoding = None,
 ) -> None:
     """Train a translator from L1 to L2. Run it again to resume."""
-    from bitextile.pipeline.config import validated
-    from bitextile.pipeline.files import training
+    from bitextile.api import training
     from bitextile.training.presets import TrainingOptions
+    from bitextile.workspace.config import validated
 
     flags = {"size": size, "epochs": epochs, "steps": steps, "average": average, "seed": seed}
     options = validated(TrainingOptions, flags | given(temperature=temperature), "options")
@@ -136,9 +136,9 @@ def translate(
     encoding: Encoding = None,
 ) -> None:
     """Print the translation of each line."""
+    from bitextile.api import translation as translating
     from bitextile.models.translate import Decoding
-    from bitextile.pipeline.config import validated
-    from bitextile.pipeline.files import translating
+    from bitextile.workspace.config import validated
 
     listed = {} if n_best is None else {"n_best": n_best, "token_scores": True}
     flags = given(beam=beam, iterations=iterations, lengths=lengths, sample=sample, seed=seed)
@@ -173,7 +173,7 @@ def evaluate(
     encoding: Encoding = None,
 ) -> None:
     """Score translations with BLEU, chrF, TER and NIST."""
-    from bitextile.pipeline.files import translating
+    from bitextile.api import translation as translating
 
     with job_with(None, encoding=encoding) as job:
         metrics = translating.evaluate(job, hypotheses, references, lang, baseline, terms)

@@ -12,7 +12,7 @@ from bitextile.cli.printing import counted, print_section, table
 from bitextile.progress import duration, note
 
 if TYPE_CHECKING:
-    from bitextile.pipeline.publishing import Refreshed
+    from bitextile.refresh.publish import Refreshed
 
 _SAMPLES = 4
 
@@ -65,7 +65,7 @@ def refresh(
 
 def backtranslate(folder: Folder = Path()) -> None:
     """Train translators on each other's output while they improve, and publish the best round."""
-    from bitextile.pipeline.translation.summary import section
+    from bitextile.backtranslation.summary import section
 
     result = bitextile.backtranslate(folder)
     for rounds in map(section, result.loops):
@@ -74,7 +74,7 @@ def backtranslate(folder: Folder = Path()) -> None:
 
 
 def _refreshed(result: "Refreshed", folder: Path) -> None:
-    from bitextile.pipeline.workspace import Workspace
+    from bitextile.workspace.workspace import Workspace
 
     workspace = Workspace(folder)
     name, pinned = result.manifest.version, workspace.versions.pinned()
@@ -118,7 +118,7 @@ def serve(
 
 
 def _summarise(result: "Refreshed") -> None:
-    from bitextile.pipeline.corpus.summary import UNPUBLISHED
+    from bitextile.corpus.report import UNPUBLISHED
 
     manifest = result.manifest
     place = (

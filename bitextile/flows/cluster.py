@@ -9,7 +9,7 @@ from prefect.futures import as_completed
 from prefect.utilities.callables import get_call_parameters
 
 from bitextile.errors import InputError
-from bitextile.pipeline.config import RayOptions
+from bitextile.workspace.config import RayOptions
 
 
 @contextmanager

@@ -9,13 +9,13 @@ from uuid import UUID
 
 from prefect import artifacts, get_run_logger, runtime
 
+from bitextile.annotation import summary as annotation
+from bitextile.corpus.report import headline
 from bitextile.formats import markdown
 from bitextile.formats.charts import image_url
-from bitextile.pipeline.annotation import summary as annotation
-from bitextile.pipeline.corpus.summary import headline
-from bitextile.pipeline.gates import GateError
-from bitextile.pipeline.publishing import Refreshed
 from bitextile.progress import LISTENER, note
+from bitextile.refresh.gates import GateError
+from bitextile.refresh.publish import Refreshed
 from bitextile.schemas.report import Section, shown
 from bitextile.storage.annotations import Log
 

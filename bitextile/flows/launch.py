@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bitextile.flows import crashes, server
-from bitextile.pipeline.workspace import Workspace
 from bitextile.progress import note
 from bitextile.storage.lock import exclusive
+from bitextile.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from bitextile.flows.backtranslate import Backtranslated
-    from bitextile.pipeline.publishing import Refreshed
+    from bitextile.flows.graphs.backtranslate import Backtranslated
+    from bitextile.refresh.publish import Refreshed
 
 
 def refresh(folder: str | Path = ".", *, accept: bool = False) -> "Refreshed":

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from bitextile.errors import InputError
 from bitextile.flows import crashes, server
-from bitextile.pipeline.config import Schedule
-from bitextile.pipeline.workspace import Workspace
 from bitextile.storage.lock import exclusive
+from bitextile.workspace.config import Schedule
+from bitextile.workspace.workspace import Workspace
 
 PASSWORD = "PREFECT_SERVER_API_AUTH_STRING"
 _POLL_SECONDS = 3
@@ -52,8 +52,8 @@ def serve(
         child = stack.enter_context(server.started(root, listener, password, dashboard=True))
         # The dashboard has the whole log. The terminal gets our own lines, and what goes wrong.
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "WARNING")
-        from bitextile import annotate
         from bitextile.flows.connection import using
+        from bitextile.web import annotate
 
         stack.enter_context(annotate.serving(workspace, page))
         stack.enter_context(using(child.ready()))

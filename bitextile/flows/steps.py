@@ -1,73 +1,53 @@
 """Running steps of the pipeline as Prefect task runs, named for their language or direction."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
+from importlib import import_module
 from typing import Any, TypeVar
 
 from prefect import Task, runtime
 from prefect.cache_policies import NO_CACHE
 
+from bitextile.engine.runner import Call, Runner
 from bitextile.flows import crashes, dashboard
-from bitextile.pipeline.workspace import Workspace
+from bitextile.schemas.report import Section
 from bitextile.storage.lock import exclusive
-from bitextile.text.languages import Language, LanguagePair, pair_name
+from bitextile.workspace.workspace import Workspace
 
-Subject = TypeVar("Subject", bound=Language | LanguagePair)
 Result = TypeVar("Result")
-Call = tuple[Task[Any, Any], Sequence[object]]
 
 STARTED: Counter[str] = Counter()
 """How many task runs each flow run has started from this process."""
 
 
-@dataclass
-class Run:
-    workspace: Workspace
-    execute: Callable[[Iterable[Call]], list[Any]]
-    """Makes some calls that do not depend on each other, and gives their results in order."""
-    advance: Callable[[], None]
-    """Called after each stage, which is a call to one of the methods."""
+class PrefectRunner(Runner):
+    def __init__(self, advance: Callable[[], None], cluster: Callable[[], Any] | None) -> None:
+        self._advance, self._cluster = advance, cluster
 
-    def once(self, step: Callable[..., Result], *arguments: object, label: str = "") -> Result:
-        """Run a step in the flow's own process."""
-        result = _task(step, label)(self.workspace, *arguments)
-        self.advance()
-        return result
+    def execute(self, call: Call) -> Any:
+        return _task(call)(*call.arguments)
 
-    def each(
-        self,
-        step: Callable[..., Result],
-        subjects: Iterable[Subject],
-        arguments: Callable[[Subject], Sequence[object]] = lambda subject: (),
-    ) -> dict[Subject, Result]:
-        """Run a step for each language or direction."""
-        results = self.parts(step, subjects, lambda subject: [arguments(subject)])
-        return {subject: result for subject, (result,) in results.items()}
+    def execute_all(self, subjects: Sequence[Sequence[Call]]) -> list[Any]:
+        if not self._cluster:
+            return super().execute_all(subjects)
+        return self._cluster()((_task(c), c.arguments) for calls in subjects for c in calls)
 
-    def parts(
-        self,
-        step: Callable[..., Result],
-        subjects: Iterable[Subject],
-        arguments: Callable[[Subject], Iterable[Sequence[object]]],
-    ) -> dict[Subject, list[Result]]:
-        """Run a step for each part of each language or direction."""
-        work = {subject: list(arguments(subject)) for subject in subjects}
-        calls = (
-            (_task(step, _label(subject, part, len(parts))), (self.workspace, subject, *own))
-            for subject, parts in work.items()
-            for part, own in enumerate(parts)
-        )
-        results = iter(self.execute(calls))
-        self.advance()
-        return {subject: [next(results) for _ in parts] for subject, parts in work.items()}
+    def subflow(self, graph: Callable[..., Result], *arguments: Any) -> Result:
+        flow = getattr(import_module(f"bitextile.flows.{graph.__name__}"), graph.__name__)
+        return flow(str(arguments[0].root), *arguments[1:])
+
+    def show(self, sections: Sequence[Section]) -> None:
+        dashboard.show(sections)
+
+    def stage_done(self) -> None:
+        self._advance()
 
 
 @contextmanager
-def running(folder: str, stages: int, *, pairs: bool = True) -> Iterator[Run]:
+def running(folder: str, stages: int, *, pairs: bool = True) -> Iterator[tuple[Runner, Workspace]]:
     """Hold a workspace for a flow of so many stages, whose progress the dashboard shows."""
     workspace, arrived = Workspace(folder), datetime.now(UTC)
     with ExitStack() as stack:
@@ -80,28 +60,28 @@ def running(folder: str, stages: int, *, pairs: bool = True) -> Iterator[Run]:
         stack.enter_context(dashboard.explaining_gates())
 
         @cache
-        def cluster() -> Callable[[Iterable[Call]], list[Any]]:
+        def cluster() -> Any:
             from bitextile.flows.cluster import on_ray
 
             return stack.enter_context(on_ray(workspace.config.ray))
 
-        def execute(calls: Iterable[Call]) -> list[Any]:
-            if workspace.config.runner == "ray":
-                return cluster()(calls)
-            # One at a time, since one step already uses every core.
-            return [task(*arguments) for task, arguments in calls]
-
-        yield Run(workspace, execute, advance)
+        yield (
+            PrefectRunner(advance, cluster if workspace.config.runner == "ray" else None),
+            workspace,
+        )
 
 
-def _label(subject: Language | LanguagePair, part: int, parts: int) -> str:
-    name = pair_name(subject) if isinstance(subject, tuple) else str(subject)
-    return f"{name}, {part + 1} of {parts}" if parts > 1 else name
-
-
-def _task(step: Callable[..., Result], label: str) -> Task[Any, Result]:
+def _task(call: Call) -> Task[Any, Any]:
     STARTED[str(runtime.flow_run.id)] += 1
-    name = step.__name__.replace("_", " ")
-    named = f"{name} {label}".strip()
+
+    def function(*arguments: Any) -> Any:
+        return call.function(*arguments)
+
     # The step cache is the one way to resume, so Prefect's own is off.
-    return Task(step, name=name, task_run_name=named, cache_policy=NO_CACHE, persist_result=False)
+    return Task(
+        function,
+        name=call.name,
+        task_run_name=call.label,
+        cache_policy=NO_CACHE,
+        persist_result=False,
+    )

@@ -1,6 +1,5 @@
 """Cheap checks on sentences and pairs, as Polars expressions."""
 
-from functools import cached_property
 from pathlib import Path
 
 import polars as pl
@@ -28,7 +27,7 @@ class Rules:
         self.custom = [CustomRule(named, root) for named in options.custom]
         self._languages = languages
 
-    @cached_property
+    @property
     def identifier(self) -> identify.Identifier:
         return identify.load(self._languages)
 

@@ -1,0 +1,1 @@
+"""Choosing batches for annotators, and recording their answers."""

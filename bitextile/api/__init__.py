@@ -1,0 +1,1 @@
+"""The Python API: the one door for commands and programs."""

@@ -1,0 +1,1 @@
+"""Training translators, and the rounds in which they translate for each other."""

@@ -1,0 +1,1 @@
+"""Reading, comparing, checking and pruning published versions."""

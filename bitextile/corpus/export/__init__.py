@@ -1,0 +1,1 @@
+"""A version in the form that a trainer wants."""

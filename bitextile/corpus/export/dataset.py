@@ -1,0 +1,70 @@
+"""A PyTorch dataset over any export."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import torch
+
+from bitextile.corpus.export.stream import Stream
+from bitextile.formats.atomic import atomically, temporary_folder
+
+
+class Dataset(torch.utils.data.IterableDataset[dict[str, Any]]):
+    """An export's rows as dictionaries, shuffled, and divided between ranks and their workers.
+
+    Every rank gets the same number, so up to `ranks - 1` rows sit an epoch out. An epoch's rows
+    wait in a temporary file, because Polars hangs in a worker that was forked.
+    """
+
+    def __init__(
+        self,
+        folder: str | Path = ".",
+        *,
+        shuffle: bool = True,
+        rank: int | None = None,
+        ranks: int | None = None,
+        **options: Any,
+    ) -> None:
+        several = torch.distributed.is_available() and torch.distributed.is_initialized()
+        self.rank = (torch.distributed.get_rank() if several else 0) if rank is None else rank
+        self.ranks = ranks or (torch.distributed.get_world_size() if several else 1)
+        self.shuffle, self._stream = shuffle, Stream.of(folder, options)
+        self._file, self._epoch = temporary_folder(self) / "rows.arrow", -1
+        self.set_epoch(self._stream.options.epoch)
+
+    def set_epoch(self, epoch: int) -> None:
+        """Draw new noise, a new mixture and a new order. Workers that persist see them too."""
+        if epoch == self._epoch:
+            return
+        stream = self._stream
+        frames = stream.frames(epoch=epoch)
+        schema = (
+            next(frames)
+            .to_arrow()
+            .schema.with_metadata({"order": f"{stream.options.seed % 2**32} {epoch}"})
+        )
+        with atomically(self._file) as draft, pa.ipc.new_file(str(draft), schema) as file:
+            for rows in frames:
+                file.write_table(rows.to_arrow().cast(schema))
+        self._epoch = epoch
+
+    def __len__(self) -> int:
+        return len(self._table()) // self.ranks
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        table, worker = self._table(), torch.utils.data.get_worker_info()
+        draw = np.random.default_rng(list(map(int, table.schema.metadata[b"order"].split())))
+        order = draw.permutation(len(table)) if self.shuffle else np.arange(len(table))
+        own = order[self.rank :: self.ranks][: len(table) // self.ranks]
+        for row in own[worker.id :: worker.num_workers] if worker else own:
+            yield table.slice(row, 1).to_pylist()[0]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker needs only the file."""
+        return vars(self) | {"_stream": None}
+
+    def _table(self) -> pa.Table:
+        return pa.ipc.open_file(pa.memory_map(str(self._file))).read_all()

@@ -1,1 +1,0 @@
-"""Sequences of tasks with their caching: what commands, flows and Python programs call."""

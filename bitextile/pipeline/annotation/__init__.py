@@ -1,1 +1,0 @@
-"""Choosing work for annotators, recording it, and bringing it into the corpus."""

@@ -1,1 +1,0 @@
-"""Looking at and looking after what is published."""

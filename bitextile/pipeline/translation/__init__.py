@@ -1,1 +1,0 @@
-"""Training, using and judging translators, and back-translation."""

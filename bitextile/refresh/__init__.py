@@ -1,0 +1,1 @@
+"""The steps from sources to a published version, with a file for each."""

@@ -1,0 +1,1 @@
+"""A workspace's configuration, sources and models, and what it holds out of training."""
