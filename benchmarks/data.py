@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from bitextile.api.job import Job, job
-from bitextile.api.pairs import sentences
 from bitextile.engine.scores import Scorer
-from bitextile.refresh.collection import Collection
 from bitextile.text.cleaning import clean
 from bitextile.text.languages import language
 
@@ -120,6 +119,22 @@ def cleaned_ntrex(data: Path, code: str) -> list[str]:
     return clean(pl.Series(ntrex(data, code)), language(code)).to_list()
 
 
+def word_salad(data: Path, size: int, seed: int) -> pl.DataFrame:
+    """Chinese `src` and English `tgt` of words drawn from NTREX, so that no text repeats."""
+    counts = np.random.default_rng(seed).integers(8, 32, size)
+
+    def side(code, word, space, stop):
+        words = pl.Series(cleaned_ntrex(data, code)).str.extract_all(word).explode()
+        drawn = words.drop_nulls().sample(counts.sum(), with_replacement=True, seed=seed)
+        rows = pl.DataFrame({"word": drawn, "row": np.repeat(np.arange(size), counts)})
+        joined = rows.group_by("row", maintain_order=True).agg(pl.col("word").str.join(space))
+        return joined["word"] + stop
+
+    return pl.DataFrame(
+        {"src": side("zh", r"\p{Han}{2}", "", "。"), "tgt": side("en", "[a-z]+", " ", ".")}
+    )
+
+
 def table(path: Path, codes: Sequence[str]) -> pl.DataFrame:
     """A TSV with a header, with its `src` and `tgt` cleaned."""
     header, *rows = (line.split("\t") for line in lines(path))
@@ -161,14 +176,3 @@ def job_on(cache: Path | None, **options: object) -> Iterator[Job]:
     with job(options) as opened:
         share_results(cache, opened.models.cache.folder)
         yield opened
-
-
-def collections(opened: Job, texts: dict[str, Sequence[str]]) -> list[Collection]:
-    """Each language's sentences, embedded."""
-    langs = [language(code) for code in texts]
-    found = [
-        Collection(opened.models, x, sentences(opened, texts[x.code], x, x.code)) for x in langs
-    ]
-    for collection in found:
-        collection.embed()
-    return found

@@ -15,11 +15,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import polars as pl
 
 import bitextile
-from benchmarks.data import arguments, cleaned_ntrex, halves, write_lines
+from benchmarks.data import arguments, cleaned_ntrex, halves, word_salad, write_lines
 from benchmarks.disguises import DISGUISES
 from benchmarks.timing import BITEXTILE, timed
 from bitextile.flows import connection, server
@@ -122,19 +121,7 @@ def classical(temporary, options):
 
 
 def speed(temporary, options):
-    draw = np.random.default_rng(options.seed)
-    counts = draw.integers(8, 32, options.size)
-
-    def side(code, word, space, stop):
-        words = pl.Series(cleaned_ntrex(options.data, code)).str.extract_all(word).explode()
-        drawn = words.drop_nulls().sample(counts.sum(), with_replacement=True, seed=options.seed)
-        rows = pl.DataFrame({"word": drawn, "row": np.repeat(np.arange(options.size), counts)})
-        joined = rows.group_by("row", maintain_order=True).agg(pl.col("word").str.join(space))
-        return joined["word"] + stop
-
-    pairs = pl.DataFrame(
-        {"src": side("zh", r"\p{Han}{2}", "", "。"), "tgt": side("en", "[a-z]+", " ", ".")}
-    )
+    pairs = word_salad(options.data, options.size, options.seed)
     held = pairs.sample(10_000, seed=options.seed)
     for name, lines in (("none", None), ("held", {"zh": held["src"], "en": held["tgt"]})):
         folder = workspace(temporary / name, ("zh", "en"), pairs, lines)

@@ -1,22 +1,19 @@
 """Finding, checking and scoring pairs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
 
 import polars as pl
 
 from bitextile.api.job import Job, Pairs, Texts
-from bitextile.engine.scores import explain_unrated
+from bitextile.engine.runner import Runner
 from bitextile.engine.shards import Shards
 from bitextile.errors import InputError
-from bitextile.progress import progress
-from bitextile.refresh import mine as mining
-from bitextile.refresh import read, road, search
-from bitextile.refresh.collection import Both, Collection
+from bitextile.refresh import read, road
 from bitextile.refresh.documents import aligned_whole
-from bitextile.schemas.tables import PASSED
-from bitextile.tasks.prepare.sentences import prepare_sentences
+from bitextile.refresh.mine import mine_pairs
+from bitextile.refresh.road import Checks
+from bitextile.refresh.sides import Sides
 from bitextile.text.languages import Language, LanguagePair
 from bitextile.text.words import require_segmenter
 
@@ -26,29 +23,30 @@ def mine(
 ) -> Iterator[pl.DataFrame]:
     """Mined pairs with their reasons, or every aligned group of two documents."""
     models, langs = job.models, job.pair(codes, encoded=True)
-    models.scorer.calibration(langs)  # One that does not fit is refused before any embedding.
-    both = Both(
-        Collection(models, langs[0], sentences(job, a, langs[0], "a", documents)),
-        Collection(models, langs[1], sentences(job, b, langs[1], "b", documents)),
-    )
+    checks = Checks.of(models, langs)  # What does not fit is refused before any embedding.
+    texts = {
+        lang: sentences(job, given, lang, name, documents)
+        for lang, given, name in zip(langs, (a, b), "ab", strict=True)
+    }
     if documents:
-        groups = _scored(job, models.cache.store(both.drafts(aligned_whole(both))), langs)
+        sides = Sides.of(models, langs, texts)
+        groups = _scored(job, models.cache.store(sides.drafts(aligned_whole(sides))), langs)
         return (rows.with_columns(pl.col("reasons").list.head(0)) for rows in groups)
-    for side in both:
-        side.embed()
-    shards = [search.shards(side) for side in both]
-    searches = [search.search_pair(models, langs, pair) for pair in product(*shards)]
-    return _checked(job, mining.drafts(both, mining.mine(both, searches), []), langs)
+    return _checked(
+        job, mine_pairs(Runner(), models, texts, [langs], {langs: []}).drafts[langs], checks
+    )
 
 
 def sentences(
     job: Job, texts: Texts, lang: Language, name: str, is_document: bool = False
 ) -> Shards:
     """Clean, checked and deduplicated sentences."""
-    found, frames = job.open(texts, (lang,), name)
-    found = replace(found, documents="files") if is_document else found
-    prepared = (prepare_sentences(read.as_text(rows, found), lang, split=False) for rows in frames)
-    return read.checked_sentences(job.models, lang, job.models.cache.store(prepared))
+    file, frames = job.open(texts, (lang,), name)
+    file = replace(file, documents="files") if is_document else file
+    prepared = read.read_frames(
+        frames, read.to_sentences(job.models.cache, [file], lang, split=False)
+    )
+    return road.check_sentences(Runner(), job.models, {lang: prepared})[lang]
 
 
 def filter(
@@ -60,31 +58,28 @@ def filter(
     langs = job.pair(codes)
     if job.models.settings.scoring.best_words:
         require_segmenter(langs[0])
-    return _checked(job, drafts(job, pairs, langs), langs, rules_only)
+    checks = Checks.of(job.models, langs, rules_only=rules_only)
+    return _checked(job, drafts(job, pairs, langs), checks)
 
 
 def score(job: Job, pairs: Pairs, codes: Sequence[str]) -> Iterator[pl.DataFrame]:
     """Every row in order, with its scores."""
-    langs = job.pair(codes, encoded=not job.models.scorer.named(job.pair(codes)))
-    return _scored(job, job.models.cache.store(drafts(job, pairs, langs)), langs)
+    langs = job.pair(codes, encoded=not job.models.scorer(job.pair(codes)).named)
+    return _scored(job, drafts(job, pairs, langs), langs)
+
+
+def drafts(job: Job, pairs: Pairs, langs: LanguagePair) -> Shards:
+    file, frames = job.open(pairs, langs)
+    return read.read_frames(frames, read.to_pairs(job.models.cache, [file], langs))
 
 
 def _scored(job: Job, pairs: Shards, langs: LanguagePair) -> Iterator[pl.DataFrame]:
-    explain_unrated(job.models.scorer, langs)
-    with progress("Scoring", 2 * pairs.count(PASSED)) as advance:
-        yield from (job.models.scorer.scored(rows, PASSED, langs, advance) for rows in pairs)
+    scorers = {langs: job.models.scorer(langs)}
+    return iter(road.with_scores(Runner(), job.models.cache, {langs: pairs}, scorers)[langs])
 
 
-def drafts(job: Job, pairs: Pairs, langs: LanguagePair) -> Iterator[pl.DataFrame]:
-    found, frames = job.open(pairs, langs)
-    return (read.drafted(read.as_pairs(rows, found, langs), langs) for rows in frames)
-
-
-def _checked(
-    job: Job, drafts: Iterable[pl.DataFrame], langs: LanguagePair, rules_only: bool = False
-) -> Iterator[pl.DataFrame]:
-    pairs = job.models.cache.store(road.with_rules(job.models, drafts, langs))
-    if not rules_only:
-        explain_unrated(job.models.scorer, langs)
-        pairs = road.scored(job.models, pairs, langs, job.models.scorer)
-    return road.selected(job.models, pairs, langs, job.models.scorer)
+def _checked(job: Job, drafts: Shards, checks: Checks) -> Iterator[pl.DataFrame]:
+    langs = checks.langs
+    return iter(
+        road.check_pairs(Runner(), job.models.cache, {langs: drafts}, {langs: checks})[langs]
+    )

@@ -6,8 +6,9 @@ from typing import Any
 
 import polars as pl
 
+from bitextile.schemas.provenance import is_from
 from bitextile.schemas.tables import NUMERIC_ID, PAIRS
-from bitextile.storage.version import DATA, REJECTED, SYNTHETIC, Version
+from bitextile.storage.version import DATA, REJECTED, SYNTHETIC, Part, Version
 from bitextile.tasks.score.decide import THRESHOLDS
 from bitextile.workspace.workspace import Workspace
 
@@ -41,8 +42,8 @@ class Diff:
         return [
             *(
                 f"{kind} {k} went from {a} to {b}."
-                for kind, own in values
-                for k, (a, b) in own.items()
+                for kind, differences in values
+                for k, (a, b) in differences.items()
             ),
             *(f"Input {path} was {change}." for path, change in self.inputs.items()),
         ]
@@ -74,7 +75,7 @@ def between(old: Version, new: Version) -> Diff:
         | {"bitextile": m.bitextile}
         for m in (a, b)
     )
-    models = {name: both for name, both in _differences(*revisions).items() if all(both)}
+    models = {name: two for name, two in _differences(*revisions).items() if all(two)}
     cause = _cause(inputs, options, models)
     pairs = pl.concat(
         _only_in(one, other).select(*PAIRS, "split", change=pl.lit(change), cause=cause)
@@ -86,8 +87,8 @@ def between(old: Version, new: Version) -> Diff:
 def _flat(options: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for name, value in options.items():
-        own = f"{prefix}{name}"
-        flat |= _flat(value, f"{own}.") if isinstance(value, dict) else {own: value}
+        path = f"{prefix}{name}"
+        flat |= _flat(value, f"{path}.") if isinstance(value, dict) else {path: value}
     return flat
 
 
@@ -96,16 +97,35 @@ def _differences(old: dict[str, Any], new: dict[str, Any]) -> dict[str, tuple[An
 
 
 def _only_in(one: Version, other: Version) -> pl.LazyFrame:
-    """One's pairs that the other lacks, with its `reasons` and scores if it rejected them."""
-    shared = {part.sha256 for part in other.parts(DATA, SYNTHETIC)}
-    own = (part.rows() for part in one.parts(DATA, SYNTHETIC) if part.sha256 not in shared)
-    theirs = other.pairs(DATA, SYNTHETIC).select(NUMERIC_ID).collect(engine="streaming")["id"]
+    """One's pairs that the other lacks, with its `reasons` and scores if it rejected them.
+
+    Only the files that the two do not share can differ, and at first only their ids are read.
+    """
+    parts = _unshared(one, other)
+    only = _ids(parts).join(_ids(_unshared(other, one)), on="id", how="anti").collect()
+    is_lacking = NUMERIC_ID.is_in(only["id"].implode())
+    lacking = [
+        one.pairs(),
+        *(parts[n].rows().filter(is_lacking) for n in only["part"].unique().sort()),
+    ]
     rejected = (
         other.pairs(REJECTED).select("id", "reasons", "quality", "qe").unique("id", keep="first")
     )
-    only = pl.concat([one.pairs(), *own]).filter(~NUMERIC_ID.is_in(theirs.implode()))
-    joined = only.join(rejected, on="id", how="left", suffix="_there", maintain_order="left")
+    joined = pl.concat(lacking).join(
+        rejected, on="id", how="left", suffix="_there", maintain_order="left"
+    )
     return joined.with_columns(reasons=pl.coalesce("reasons_there", "reasons"))
+
+
+def _unshared(one: Version, other: Version) -> list[Part]:
+    shared = {part.sha256 for part in other.parts(DATA, SYNTHETIC)}
+    return [part for part in one.parts(DATA, SYNTHETIC) if part.sha256 not in shared]
+
+
+def _ids(parts: list[Part]) -> pl.LazyFrame:
+    """Each `id` in some files, with its file's number as `part`."""
+    ids = (part.stored().select(NUMERIC_ID, part=n) for n, part in enumerate(parts))
+    return pl.concat([pl.LazyFrame(schema={"id": pl.UInt64, "part": pl.Int32}), *ids])
 
 
 def _cause(inputs: dict[str, str], options: dict[str, Any], models: dict[str, Any]) -> pl.Expr:
@@ -118,7 +138,7 @@ def _cause(inputs: dict[str, str], options: dict[str, Any], models: dict[str, An
     def changed(*parts: str, but: tuple[str, ...] = ()) -> bool:
         return any(part in name for name in options if not name.endswith(but) for part in parts)
 
-    touched = bool(inputs) and pl.col("source").str.contains_any([f"{path}:" for path in inputs])
+    touched = is_from(inputs)
     rescored = pl.any_horizontal(
         pl.col(s).ne_missing(pl.col(f"{s}_there")) for s in ("quality", "qe")
     )

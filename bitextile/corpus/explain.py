@@ -8,16 +8,16 @@ from typing import Any
 import polars as pl
 from pydantic import BaseModel
 
-from bitextile.corpus import index as finding
 from bitextile.corpus import unpaired
 from bitextile.corpus.unpaired import Sentence
 from bitextile.errors import InputError
+from bitextile.refresh.index import index_of, rows_with
 from bitextile.schemas.tables import SCORES
-from bitextile.storage.version import Version
+from bitextile.storage.version import OF_ROWS, Version
 from bitextile.tasks.rules import RuleOptions
 from bitextile.tasks.score.decide import THRESHOLDS
+from bitextile.tasks.split.collection import Collection
 from bitextile.tasks.split.held_out import IS_HOLDOUT, HeldOut
-from bitextile.tasks.split.matching import searchable
 from bitextile.tasks.split.members import BETWEEN_MARKS, SHORTEST_PART
 from bitextile.text.cleaning import clean
 from bitextile.text.keys import is_empty, key
@@ -88,11 +88,13 @@ def _story(workspace: Workspace, versions: list[Version], query: str, keys: set[
     holders: dict[str, dict[str, None]] = {}
     rejected: list[Sentence] = []
     for version in versions:
-        parts = version.parts(*finding.SEARCHED)
+        parts = version.parts(*OF_ROWS)
         new = [part for part in parts if part.sha256 not in found]
         room = 2 * MOST  # Each row costs a read, and a common phrase may be in every file.
-        for part, index in zip(new, finding.indexes(workspace.cache, version, new), strict=True):
-            found[part.sha256] = finding.rows_with(part, index, keys, room).to_dicts()
+        languages = version.languages
+        for part in new:
+            index = index_of(workspace.cache, part, languages)
+            found[part.sha256] = rows_with(part, index, keys, room).to_dicts()
             room -= len(found[part.sha256])
         for part in parts:
             for row in found[part.sha256]:
@@ -123,7 +125,7 @@ def _holdouts(workspace: Workspace, texts: list[str]) -> list[str]:
     """The holdout files that keep any of some texts out of training."""
     held = HeldOut(protected(workspace).filter(IS_HOLDOUT), traits=workspace.config.language)
     cleaned = clean(pl.Series("text", texts, pl.String), UNDETERMINED).to_frame()
-    return sorted(set(held.find([searchable(cleaned.with_row_index("row"))])["source"]))
+    return sorted(set(held.find(Collection.of(cleaned.with_row_index("row")))["source"]))
 
 
 def _keys(text: str, version: Version, *, parts: bool = False) -> set[int]:
@@ -145,9 +147,11 @@ def _keys(text: str, version: Version, *, parts: bool = False) -> set[int]:
 
 def _pair(row: dict[str, Any], version: Version) -> Pair:
     rules = RuleOptions.model_validate(version.manifest.options["rules"])
-    own = rules.of((language(row["src_lang"]), language(row["tgt_lang"])))
+    thresholds = rules.of((language(row["src_lang"]), language(row["tgt_lang"])))
     limits = {
-        s: getattr(own, name) for s, (reason, name) in THRESHOLDS.items() if reason not in own.off
+        s: getattr(thresholds, name)
+        for s, (reason, name) in THRESHOLDS.items()
+        if reason not in thresholds.off
     }
     if row["quality"] is None:
         limits.pop("coverage", None)

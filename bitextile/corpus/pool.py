@@ -1,4 +1,4 @@
-"""What the loops may work on: the latest pairs, and the text that is free of every test set."""
+"""What selection and back-translation may use: the latest pairs, and text that is in no test set."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -7,18 +7,22 @@ from typing import Self
 
 import polars as pl
 
-from bitextile.corpus import index
 from bitextile.corpus.export.selection import Direction
-from bitextile.refresh import read as reading
-from bitextile.refresh import steps
+from bitextile.engine.cache import Cache
+from bitextile.engine.runner import Runner
+from bitextile.engine.shards import Shards
+from bitextile.engine.steps import step
+from bitextile.refresh.index import index_of
+from bitextile.refresh.read import read_bitext, read_text
+from bitextile.refresh.road import check_sentences
 from bitextile.schemas.frames import numbered
 from bitextile.schemas.tables import PAIRS, PASSED
 from bitextile.storage.version import Version
 from bitextile.tasks.split.held_out import HeldOut, texts_of
-from bitextile.tasks.split.matching import searchable
 from bitextile.text.hashing import hashed, hexadecimal
 from bitextile.text.languages import Language, LanguagePair, canonical, pair_name
 from bitextile.workspace.held_out import cleared, held_out
+from bitextile.workspace.searchable import CachedCollection
 from bitextile.workspace.test_sets import held_back
 from bitextile.workspace.workspace import Workspace
 
@@ -40,8 +44,8 @@ class Pool:
         return cls(workspace, cleared(workspace, workspace.versions.open()))
 
     def pairs(self, langs: LanguagePair, split: str) -> pl.DataFrame:
-        found = Direction(self.version, langs).pairs(split) if self.version else ()
-        return pl.concat([PAIRS.to_frame(), *found])
+        frames = Direction(self.version, langs).pairs(split) if self.version else ()
+        return pl.concat([PAIRS.to_frame(), *frames])
 
     def training(self, langs: LanguagePair) -> pl.DataFrame:
         return self.pairs(langs, "train")["src", "tgt"]
@@ -61,58 +65,39 @@ class Pool:
         held, newest = held_out(self.workspace), self.workspace.versions.newest()
         return held.plus(texts_of(held_back(newest))) if newest else held
 
+    def text(self, lang: Language) -> Shards:
+        """A language's checked sentences, as a refresh would have them now."""
+        workspace = self.workspace
+        sentences = read_text(workspace.models, lang, workspace.texts[lang], workspace.languages)
+        return check_sentences(Runner(), workspace.models, {lang: sentences})[lang]
+
     def held_rows(self, lang: Language) -> pl.Series:
-        """The numbers of those of a language's sentences that give something away.
-
-        The splitter may cut a held-out sentence up, so what is left of each line is searched too.
-        """
-        cache, sentences = self.workspace.cache, steps.read_text(self.workspace, lang)
-
-        def collection() -> Iterator[pl.DataFrame]:
-            return (searchable(rows["row", "text"]) for rows in numbered(sentences))
-
-        def compute() -> Iterator[pl.DataFrame]:
-            found = self.held.find(cache.step("searchable", 1, sentences.cache_key, collection))[
-                "row"
-            ]
-            yield found.to_frame()
-            lines = [
-                searchable(
-                    rows.filter(PASSED, ~pl.col("row").is_in(found.implode()))
-                    .group_by("source")
-                    .agg(_LINE, row=pl.first("row"), rows="row")
-                    .filter(pl.col("rows").list.len() > 1)
-                )
-                for rows in numbered(sentences)
-            ]
-            leaking = pl.col("row").is_in(self.held.find(lines)["row"].implode())
-            yield from (own.filter(leaking).select(row=pl.col("rows").explode()) for own in lines)
-
-        inputs = sentences.cache_key, self.held.digest
-        return cache.step("held-sentences", 1, inputs, compute).columns("row")["row"]
+        """The numbers of those of a language's sentences that give held-out text away."""
+        cache = self.workspace.cache
+        return _held_sentences(cache, self.text(lang), self.held, cache).columns()["row"]
 
     def paired(self, among: Iterable[LanguagePair]) -> pl.Series:
         """The keys of the sentences in some language pairs' real pairs, or in their newer bitext."""
-        ways, keys = [way for langs in among for way in (langs, langs[::-1])], [_NO_KEYS]
-        if version := self.version:
+        cache, version, keys = self.workspace.cache, self.version, [_NO_KEYS]
+        directions = [direction for langs in among for direction in (langs, langs[::-1])]
+        if version:
             version = replace(version, without=frozenset())  # An index is of a whole file.
-            parts = version.parts(*(f"data/{pair_name(way)}/*" for way in ways))
-            keys += [
-                own.columns("key")["key"]
-                for own in index.indexes(self.workspace.cache, version, parts)
-            ]
+            parts = version.parts(*(f"data/{pair_name(langs)}/*" for langs in directions))
+            keys += [index_of(cache, part, version.languages).read()["key"] for part in parts]
         read = {file.sha256 for file in version.manifest.inputs} if version else set()
-        for way in ways:
-            new = [own for own in self.workspace.bitexts.get(way, ()) if set(own.digests) - read]
-            for given in reading.read_bitext(self.workspace.cache, way, new):
-                keys += [given.columns(f"{side}_key").to_series() for side in ("src", "tgt")]
+        for langs in directions:
+            new = [file for file in self.workspace.bitexts.get(langs, ()) if {*file.digests} - read]
+            for shard in read_bitext(cache, langs, new).each:
+                keys += shard.read("src_key", "tgt_key").get_columns()
         return pl.concat(keys)
 
     def lines(self, lang: Language, taken: pl.Series) -> Iterator[pl.DataFrame]:
         """The free `sentences` with those of one line joined again, each with an `id`."""
         for rows in self.sentences(lang, taken):
-            lines = rows.group_by("source", maintain_order=True).agg(
-                _LINE, pl.first("domain", "licence")
+            lines = (
+                rows.group_by("file", "line", maintain_order=True)
+                .agg(_LINE, pl.first("source", "domain", "licence"))
+                .drop("file", "line")
             )
             yield lines.with_columns(id=hexadecimal(hashed(pl.col("text"))))
 
@@ -121,5 +106,21 @@ class Pool:
         if lang not in self.workspace.texts:
             return
         is_held = pl.col("row").is_in(self.held_rows(lang).implode())
-        for rows in numbered(steps.read_text(self.workspace, lang)):
+        for rows in numbered(self.text(lang)):
             yield rows.filter(PASSED, ~is_held, ~pl.col("key").is_in(taken.implode()))
+
+
+@step(version=1)
+def _held_sentences(sentences: Shards, held: HeldOut, cache: Cache) -> Iterator[pl.DataFrame]:
+    """The splitter may cut a held-out sentence up, so what is left of each line is searched too."""
+    leaking = held.find(CachedCollection(cache, sentences))["row"]
+    yield leaking.to_frame()
+    lines = cache.store(
+        rows.filter(PASSED, ~pl.col("row").is_in(leaking.implode()))
+        .group_by("file", "line", maintain_order=True)
+        .agg(_LINE, rows="row")
+        .filter(pl.col("rows").list.len() > 1)
+        for rows in numbered(sentences)
+    )
+    leaking = held.find(CachedCollection(cache, lines))["row"]
+    yield lines.take(leaking, ["rows"]).select(row=pl.col("rows").explode()).drop_nulls()

@@ -1,7 +1,7 @@
 """Freeing old versions and cache, and taking a withdrawn source's text out of the cache."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -9,20 +9,21 @@ from pathlib import Path
 
 import polars as pl
 
-from bitextile.corpus import index
 from bitextile.engine.cache import Cache
 from bitextile.engine.shards import Shards
 from bitextile.errors import InputError
 from bitextile.formats.atomic import remove
+from bitextile.refresh.index import index_entries
 from bitextile.refresh.trace import Trace
+from bitextile.schemas.provenance import FILES, is_from, places_from_source
 from bitextile.storage.lock import exclusive
-from bitextile.storage.version import Version
+from bitextile.storage.version import OF_ROWS, Version
 from bitextile.text.hashing import PAIR_HASH, hashed
 from bitextile.workspace.workspace import Workspace
 
 KEPT_VERSIONS = 5
 _DAMAGE = OSError, pl.exceptions.PolarsError
-_NONE = pl.Series("hash", dtype=pl.UInt64)
+_NO_HASHES = pl.Series("hash", dtype=pl.UInt64)
 
 
 @dataclass(frozen=True)
@@ -58,41 +59,54 @@ def prune(
         count = keep or (len(names) if source else KEPT_VERSIONS)
         old = [name for name in names[:-count] if name not in named]
         left = [stored.open(name) for name in names if name not in old]
-        entries, holders = cache.entries(), {}
+        holders, lost = {}, _NO_HASHES
         if source:
-            withdrawn = _from(workspace, source)
+            withdrawn = is_from(_withdrawn_files(workspace, source))
             holders = {v.name: count for v in left if (count := _rows_from(v, withdrawn))}
-            unused = [entry for entry in entries if _may_hold(entry, withdrawn)]
-        else:
-            unused = _unused(workspace, left)
-        folders = [*(stored.folder / name for name in old), *unused]
-        result = Pruned(old, unused, _freed(folders, left), holders)
-        if delete:
-            if source:
+            unused = [frame for frame in cache.frames() if _may_hold(frame, withdrawn)]
+            if delete:
                 lost = _hashes(unused, withdrawn)
-                gone = lost.filter(~lost.is_in(_hashes(entries, ~withdrawn).implode()))
-                for store in cache.stores():
-                    store.forget(gone)
+                lost = lost.filter(~lost.is_in(_hashes(cache.frames(), ~withdrawn).implode()))
+        else:
+            unused = _unused(cache, left)
+        result = Pruned(
+            old, unused, _freed([*(stored.folder / n for n in old), *unused], left), holders
+        )
+        if delete:
+            for store in cache.stores() if len(lost) else ():
+                store.forget(lost)
             for name in old:
                 stored.delete(name)
-            for entry in unused:
-                remove(entry)
+            for path in unused:
+                remove(path)
         return result
 
 
-def _unused(workspace: Workspace, left: Sequence[Version]) -> list[Path]:
-    """The entries that no run has used since the last whole refresh began, and other models' rows."""
-    cache = workspace.cache
+def _unused(cache: Cache, left: Sequence[Version]) -> list[Path]:
+    """What no run has used since the last whole refresh began, and other models' results.
+
+    An entry whose frames are all in use stays too, since it costs nothing and may save work.
+    """
     if not (trace := Trace.read(cache)):
         return []
-    indexes = {place for version in left for place in index.places(cache, version)}
-    stale = [entry for entry in cache.entries() if entry.stat().st_mtime < trace.started]
+    indexes = {entry for version in left for entry in index_entries(cache, version)}
+    frames = {
+        entry: {layer for shard in (cache.listed(entry) or Shards()).each for layer in shard.layers}
+        for entry in cache.entries()
+    }
+    fresh = {e for e in frames if e in indexes or e.stat().st_mtime >= trace.started}
+    used = {frame for entry in fresh for frame in frames[entry]}
+    stale = [e for e in frames if e not in fresh and not (frames[e] and frames[e] <= used)]
     stores = [store.folder for store in cache.stores() if store.folder.name not in trace.stores]
-    return [entry for entry in (*stale, *stores) if entry not in indexes]
+    return [
+        *stale,
+        *(f for f in cache.frames() if f not in used and f.parent not in frames),
+        *stores,
+    ]
 
 
-def _from(workspace: Workspace, source: str) -> pl.Expr:
-    """Whether a row is from a file, or from those of a glob, that the configuration no longer has."""
+def _withdrawn_files(workspace: Workspace, source: str) -> list[str]:
+    """The names of a file, or of those of a glob, that the configuration no longer has."""
     root = workspace.root.resolve()
     # It may be named from the workspace or from here.
     wanted = {os.path.normpath(base / Path(source).expanduser()) for base in (root, Path.cwd())}
@@ -103,64 +117,66 @@ def _from(workspace: Workspace, source: str) -> pl.Expr:
             n for n, path in whole.items() if any(path == w or fnmatchcase(path, w) for w in wanted)
         )
 
-    if used := matching(name for found in workspace.inputs for name in found.names):
+    if used := matching(name for file in workspace.inputs for name in file.names):
         raise InputError(
             f"{used[0]} is still a source, so the next refresh would bring it back.\n"
             "Delete it, or take it out of bitextile.toml."
         )
     manifests = (workspace.versions.open(name).manifest for name in workspace.versions.names())
     known = {file.path for manifest in manifests for file in manifest.inputs}
-    files = pl.col("source").str.split(" + ").explode().str.replace(r":[^:]*$", "").unique()
-    for rows in _sourced(workspace.cache.entries()):
+    for frame in workspace.cache.frames():
         with suppress(*_DAMAGE):
-            known.update(rows.select(files.drop_nulls()).collect()["source"])
+            known.update(*_scan(frame).select(FILES).unique().collect().drop_nulls())
     if not (names := matching(known)):
         raise InputError(
             f"Neither a version nor the cache knows a source {source}. Check its name."
         )
-    return pl.col("source").str.contains(rf"(?:^| \+ )(?:{'|'.join(map(pl.escape_regex, names))}):")
+    return names
 
 
 def _rows_from(version: Version, withdrawn: pl.Expr) -> int:
-    parts = version.parts(*index.SEARCHED)
+    parts = version.parts(*OF_ROWS)
     return sum(part.scan().select(withdrawn.sum()).collect().item() for part in parts)
 
 
-def _may_hold(entry: Path, withdrawn: pl.Expr) -> bool:
-    """Text that does not say where it is from is quick to read again, so it goes too."""
-    shards = Cache(entry.parents[1]).listed(entry) or Shards()
+def _may_hold(frame: Path, withdrawn: pl.Expr) -> bool:
+    """Text that does not say where it is from is quick to make again, so it goes too."""
     try:
-        columns = next(shards.scans()).collect_schema()
-        if "source" in columns:
-            return bool(shards.count(withdrawn))
-    except (*_DAMAGE, StopIteration):
+        rows = _scan(frame)
+        if _has_files(rows):
+            return rows.select(withdrawn.any()).collect().item()
+        return not {"text", "src", "tgt", "letters", "word"}.isdisjoint(rows.collect_schema())
+    except _DAMAGE:
         return True
-    return "text" in columns or "src" in columns
 
 
-def _sourced(entries: Iterable[Path]) -> Iterator[pl.LazyFrame]:
-    """The frames whose rows say where they are from."""
-    for rows in Shards.joined(Cache(e.parents[1]).listed(e) or Shards() for e in entries).scans():
-        with suppress(*_DAMAGE):
-            if "source" in rows.collect_schema():
-                yield rows
-
-
-def _hashes(entries: Iterable[Path], where: pl.Expr) -> pl.Series:
+def _hashes(frames: Iterable[Path], where: pl.Expr) -> pl.Series:
     """The hashes that the vectors and scores of some rows are stored under."""
-    found = [_NONE]
-    for rows in _sourced(entries):
-        pair = hashed(pl.col("src")), hashed(pl.col("tgt")), PAIR_HASH.alias("pair")
+    hashes = [_NO_HASHES]
+    of_pairs = hashed(pl.col("src")), hashed(pl.col("tgt")), PAIR_HASH.alias("pair")
+    for frame in frames:
         with suppress(*_DAMAGE):
-            hashes = rows.filter(where).select(pair if "src" in rows.collect_schema() else "hash")
-            found += hashes.collect().get_columns()
-    return pl.concat(found)
+            if _has_files(rows := _scan(frame)):
+                columns = of_pairs if "src" in rows.collect_schema() else ["hash"]
+                hashes += rows.filter(where).select(columns).collect().get_columns()
+    return pl.concat(hashes)
 
 
-def _freed(folders: Iterable[Path], left: Iterable[Version]) -> int:
-    def sizes(folders: Iterable[Path]) -> dict[int, int]:
-        found = (file.stat() for folder in folders for file in folder.rglob("*") if file.is_file())
-        return {stat.st_ino: stat.st_size for stat in found}
+def _scan(frame: Path) -> pl.LazyFrame:
+    """A frame of the cache, which an earlier release may have left with only a `source`."""
+    rows = pl.scan_ipc(frame, glob=False, hive_partitioning=False)
+    is_earlier = "source" in rows.collect_schema() and frame.parent.name != "frames"
+    return rows.with_columns(**places_from_source()) if is_earlier else rows
+
+
+def _has_files(rows: pl.LazyFrame) -> bool:
+    return bool(rows.select(FILES).collect_schema())
+
+
+def _freed(paths: Iterable[Path], left: Iterable[Version]) -> int:
+    def sizes(paths: Iterable[Path]) -> dict[int, int]:
+        files = (file for path in paths for file in (path, *path.rglob("*")) if file.is_file())
+        return {stat.st_ino: stat.st_size for stat in map(Path.stat, files)}
 
     shared = sizes(version.folder for version in left)
-    return sum(size for inode, size in sizes(folders).items() if inode not in shared)
+    return sum(size for inode, size in sizes(paths).items() if inode not in shared)

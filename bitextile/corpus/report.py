@@ -7,14 +7,17 @@ import numpy as np
 import polars as pl
 
 from bitextile.corpus import diff
-from bitextile.engine.shards import Shards
+from bitextile.engine.cache import Cache
+from bitextile.engine.shards import Shard, Shards
+from bitextile.engine.steps import step
 from bitextile.schemas.manifest import Counts, Manifest
 from bitextile.schemas.report import Bars, Cell, Histogram, Section, Table
 from bitextile.schemas.tables import SPLITS
 from bitextile.storage.version import DATA, REJECTED, Version
 from bitextile.tasks.score.decide import THRESHOLDS
-from bitextile.tasks.split.vocabulary import unseen_rates
-from bitextile.text.languages import LanguagePair, pair_name
+from bitextile.tasks.split import vocabulary
+from bitextile.text.languages import Language, LanguagePair, pair_name
+from bitextile.workspace.config import Config
 from bitextile.workspace.workspace import Workspace
 
 # The stages after the rules, each with its reasons. A pair leaves at the first that rejects it.
@@ -30,21 +33,20 @@ _SAMPLES, _SAMPLED_FROM, _LONGEST = 3, 5_000, 300
 _DOMAIN = pl.col("domain").fill_null("")
 
 
-def headline(manifest: Manifest) -> str:
-    total = manifest.total
-    return (
-        f"{total.kept:,} pairs were kept and {total.rejected:,} rejected, on "
-        f"{manifest.created:%Y-%m-%d at %H:%M} UTC. {' '.join(manifest.accepted)}"
-    ).strip()
-
-
 def summary(
-    workspace: Workspace, new: Version, old: Version | None, mined: Mapping[LanguagePair, Shards]
+    workspace: Workspace,
+    pairs: Mapping[LanguagePair, Shards],
+    candidates: Mapping[LanguagePair, Shards],
+    new: Version,
+    old: Version | None,
 ) -> list[Section]:
+    """Describe a `new` version, which holds these `pairs` and came from mining's `candidates`."""
     charts = [
-        chart for langs in workspace.pairs for chart in _histograms(workspace, new, langs, mined)
+        chart
+        for langs, table in pairs.items()
+        for chart in _histograms(workspace.config, langs, table, candidates.get(langs))
     ]
-    sizes = [row for langs in workspace.pairs for row in _sizes(new, langs)]
+    sizes = [row for langs in pairs for row in _sizes(workspace.cache, new, langs, pairs[langs])]
     return [
         _funnel(new),
         _change(old, new),
@@ -94,10 +96,10 @@ def _change(old: Version | None, new: Version) -> Section:
     if not old:
         damaged = f"{new.manifest.previous} is damaged, so there is nothing to compare with."
         return Section("Change", damaged if new.manifest.previous else "This is the first version.")
-    found = diff.between(old, new)
+    change = diff.between(old, new)
     lead = f"From {old.manifest.total.kept:,} pairs in {old.name} to {new.manifest.total.kept:,}."
-    table = Table(("Pair", "Change", "Cause", "Pairs"), found.counts().rows())
-    return Section("Change", " ".join([lead, *found.described()[:20]]), table=table)
+    table = Table(("Pair", "Change", "Cause", "Pairs"), change.counts().rows())
+    return Section("Change", " ".join([lead, *change.described()[:20]]), table=table)
 
 
 def _reasons(manifest: Manifest) -> Section:
@@ -114,20 +116,15 @@ def _reasons(manifest: Manifest) -> Section:
 
 
 def _histograms(
-    workspace: Workspace,
-    version: Version,
-    langs: LanguagePair,
-    mined: Mapping[LanguagePair, Shards],
+    config: Config, langs: LanguagePair, pairs: Shards, candidates: Shards | None
 ) -> Iterator[Histogram]:
-    name, config = pair_name(langs), workspace.config
-    if langs in mined and len(found := mined[langs].columns("probability")):
-        threshold = config.mining.threshold(found)
-        yield _histogram(f"{name} mining probability", found.to_series(), threshold)
-    given = pl.when(pl.col("origin") != "mined").then("quality")
-    pairs = version.pairs(f"data/{name}/*", f"rejected/{name}/pairs-*")
-    for scores in pairs.select(
-        given, pl.when(pl.col("quality").is_not_null()).then("coverage"), "qe"
-    ).collect():
+    name = pair_name(langs)
+    if candidates and len(mined := candidates.columns("probability")):
+        threshold = config.mining.threshold(mined)
+        yield _histogram(f"{name} mining probability", mined.to_series(), threshold)
+    quality = pl.when(pl.col("origin") != "mined").then("quality")
+    coverage = pl.when(pl.col("quality").is_not_null()).then("coverage")
+    for scores in pairs.columns(quality, coverage, "qe"):
         threshold = getattr(config.rules.of(langs), THRESHOLDS[scores.name][1])
         if threshold is not None and scores.count():
             yield _histogram(f"{name} {scores.name}", scores, threshold)
@@ -142,29 +139,29 @@ def _histogram(title: str, scores: pl.Series, threshold: float) -> Histogram:
     )
 
 
-def _sizes(version: Version, langs: LanguagePair) -> Iterator[list[Cell]]:
+def _sizes(
+    cache: Cache, version: Version, langs: LanguagePair, pairs: Shards
+) -> Iterator[list[Cell]]:
+    """A row for each domain: its pairs in each split, and its test words that train lacks."""
     folder = f"data/{pair_name(langs)}"
     counts = [(pl.col("split") == split).sum().alias(split) for split in SPLITS]
     sizes = version.pairs(f"{folder}/*").group_by(_DOMAIN).agg(counts).sort("domain").collect()
-    rates = [
-        unseen_rates(
-            version.pairs(f"{folder}/test-*").select(_DOMAIN, text=side).collect(),
-            (
-                batch[side]
-                for part in version.parts(f"{folder}/train-*")
-                for batch in part.scan().select(side).collect().iter_slices(50_000)
-            ),
-            lang,
-        )
-        for side, lang in zip(("src", "tgt"), langs, strict=True)
-    ]
+    test, rates = version.pairs(f"{folder}/test-*").collect(), {}
+    for side, lang in zip(("src", "tgt"), langs, strict=True):
+        words = vocabulary.words_by_domain(test.select(_DOMAIN, text=side), lang)
+        unseen = words["word"].unique().sort()
+        for shard in pairs.only(side, "split").each:
+            unseen = _still_unseen(cache, unseen, shard, side, lang).single.read()["word"]
+        rates[lang] = vocabulary.shares(words, unseen)
     for domain, *numbers in sizes.iter_rows():
-        unseen = (
-            f"{lang} {own[domain]:.1%}"
-            for lang, own in zip(langs, rates, strict=True)
-            if domain in own
-        )
-        yield [pair_name(langs), domain, *numbers, ", ".join(unseen)]
+        shares = (f"{lang} {rate[domain]:.1%}" for lang, rate in rates.items() if domain in rate)
+        yield [pair_name(langs), domain, *numbers, ", ".join(shares)]
+
+
+@step(version=1)
+def _still_unseen(words: pl.Series, pairs: Shard, side: str, lang: Language) -> pl.DataFrame:
+    train = pairs.read(pl.col(side).filter(pl.col("split") == "train")).to_series()
+    return vocabulary.lacking(words, train, lang).to_frame()
 
 
 def _plan(workspace: Workspace, manifest: Manifest) -> Section:
@@ -193,7 +190,7 @@ def _unpublished_work(version: Version) -> list[Section]:
     """No person's translation is left out without a word."""
     rows = version.pairs(REJECTED).filter(origin="human")
     rows = rows.select("source", pl.col("reasons").list.join(", "), "src", "tgt")
-    if not (found := rows.collect().rows()):
+    if not (left_out := rows.collect().rows()):
         return []
     note = (
         "They stay in the annotation log. Only a verdict, a repeat, a test set, a copy of the source "
@@ -203,7 +200,7 @@ def _unpublished_work(version: Version) -> list[Section]:
         Section(
             UNPUBLISHED,
             note,
-            table=Table(("Source", "Reasons", "Text", "Translation"), found),
+            table=Table(("Source", "Reasons", "Text", "Translation"), left_out),
             quotes=True,
         )
     ]

@@ -1,6 +1,5 @@
 """What mining made of a sentence, read from the entries that the last refresh left in the cache."""
 
-import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,8 +7,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from bitextile.engine.cache import Cache
-from bitextile.engine.shards import Shards
-from bitextile.refresh.trace import Mining, Trace
+from bitextile.refresh.trace import Encoded, Mining, Trace
 from bitextile.schemas.tables import PASSED
 from bitextile.tasks.mine.margin import SIDES
 
@@ -44,8 +42,8 @@ def look_up(cache: Cache, keys: set[int], most: int) -> list[Sentence] | None:
     try:
         return [
             Sentence(**row, candidates=[] if row["reasons"] else entries.candidates(row))
-            for name in trace.sentences.values()
-            for row in entries.rows(name, wanted, most)
+            for sentences in trace.sentences.values()
+            for row in entries.rows(sentences, wanted, most)
         ]
     except (OSError, ValueError, IndexError, pl.exceptions.PolarsError):
         return None
@@ -56,12 +54,9 @@ class _Entries:
     cache: Cache
     trace: Trace
 
-    def shards(self, name: str) -> Shards:
-        return self.cache.decode(json.loads(name))
-
-    def rows(self, name: str, where: pl.Expr, most: int) -> list[dict[str, Any]]:
+    def rows(self, sentences: Encoded, where: pl.Expr, most: int) -> list[dict[str, Any]]:
         """The first few rows that meet a condition, each with its number as `row`."""
-        shards = self.shards(name)
+        shards = self.cache.decode(sentences)
         rows = shards.columns(where).to_series().arg_true().head(most)
         columns = ("text", "lang", "source", "reasons", "hash")
         return shards.take(rows, columns).with_columns(row=rows).to_dicts()
@@ -75,14 +70,14 @@ class _Entries:
         return [candidate for candidate in found if candidate]
 
     def _best(self, sentence: dict[str, Any], mining: Mining, side: int) -> Candidate | None:
-        own, other, lang = SIDES[side], SIDES[1 - side], mining.langs[1 - side]
+        mine, other, lang = SIDES[side], SIDES[1 - side], mining.langs[1 - side]
         theirs = self.trace.sentences[lang]
-        holds = pl.lit(sentence["row"]).is_between(f"{own}_first", f"{own}_last")
-        judged = pl.concat(self.shards(mining.mined).scans()).filter(holds).collect()
+        holds = pl.lit(sentence["row"]).is_between(f"{mine}_first", f"{mine}_last")
+        judged = pl.concat(self.cache.decode(mining.candidates).scans()).filter(holds).collect()
         if len(judged):
             scores = judged.sort("probability", nulls_last=False).row(-1, named=True)
             span = pl.int_range(scores[f"{other}_first"], scores[f"{other}_last"] + 1, eager=True)
-            parts = self.shards(theirs).take(span, ("text", "source"))
+            parts = self.cache.decode(theirs).take(span, ("text", "source"))
             partner = {"text": " ".join(parts["text"]), "source": parts["source"][0]}
         elif nearest := max(self._neighbours(sentence["hash"], mining, side), default=None):
             scores = {"similarity": nearest[0]}
@@ -93,11 +88,11 @@ class _Entries:
         return Candidate(**partner | scores | {"lang": lang, "threshold": mining.threshold})
 
     def _neighbours(self, hash_: int, mining: Mining, side: int) -> list[tuple[float, int]]:
-        """The cosine and hash of the nearest sentence in each shard of the other language."""
+        """The cosine and hash of the nearest sentence in each block of the other language."""
         nearest = []
-        for search in mining.searches:
-            own, other = (self.shards(search[s]).columns("hash")["hash"] for s in (side, 1 - side))
-            if (row := own.index_of(hash_)) is not None:
-                found = list(self.shards(search[2]).scans())[side].slice(row, 1).collect()
-                nearest.append((found["cosines"][0][0], other[found["rows"][0][0]]))
+        for blocks, neighbours in mining.searches:
+            hashes = [block["hash"] for block in self.cache.decode(blocks)]
+            if (row := hashes[side].index_of(hash_)) is not None:
+                best = self.cache.decode(neighbours).each[side].scan().slice(row, 1).collect()
+                nearest.append((best["cosines"][0][0], hashes[1 - side][best["rows"][0][0]]))
         return nearest

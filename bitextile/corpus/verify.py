@@ -10,13 +10,13 @@ import polars as pl
 
 from bitextile.engine.cache import Cache
 from bitextile.errors import InputError
-from bitextile.schemas.tables import FORMAT_1_PAIRS, PAIRS, SENTENCE_SPLITS, SENTENCES
+from bitextile.schemas.tables import PAIRS_BY_FORMAT, SENTENCE_SPLITS, SENTENCES_BY_FORMAT
 from bitextile.storage.version import (
     DATA,
     REJECTED,
     REJECTED_SENTENCES,
     REJECTED_SYNTHETIC,
-    SENTENCE_SPLITS_FILE,
+    SENTENCE_SPLITS_FILES,
     SYNTHETIC,
     Part,
     Version,
@@ -83,7 +83,7 @@ def _problems(version: Version, held: HeldOut | None) -> list[Problem]:
         problems += [Problem(version.name, "schemas", detail) for detail in _schemas(version)]
         problems += [Problem(version.name, "accounting", detail) for detail in _accounting(version)]
         if held and not problems:
-            problems += [Problem(version.name, "leaks", own) for own in _leaks(version, held)]
+            problems += [Problem(version.name, "leaks", detail) for detail in _leaks(version, held)]
     except (InputError, OSError, pl.exceptions.PolarsError) as error:
         if not problems:  # Otherwise they name the file that cannot be read.
             problems.append(Problem(version.name, "schemas", str(error)))
@@ -104,11 +104,11 @@ def _checksums(version: Version) -> Iterator[str]:
 
 
 def _schemas(version: Version) -> Iterator[str]:
-    pairs = FORMAT_1_PAIRS if version.manifest.format_version == 1 else PAIRS
+    number = version.manifest.format_version
     schemas = {
-        **dict.fromkeys((DATA, SYNTHETIC, REJECTED, REJECTED_SYNTHETIC), pairs),
-        REJECTED_SENTENCES: SENTENCES,
-        SENTENCE_SPLITS_FILE: SENTENCE_SPLITS,
+        **dict.fromkeys((DATA, SYNTHETIC, REJECTED, REJECTED_SYNTHETIC), PAIRS_BY_FORMAT[number]),
+        REJECTED_SENTENCES: SENTENCES_BY_FORMAT[number],
+        SENTENCE_SPLITS_FILES: SENTENCE_SPLITS,
     }
     for pattern, schema in schemas.items():
         for part in version.parts(pattern):
@@ -130,7 +130,7 @@ def _accounting(version: Version) -> Iterator[str]:
         if counts.kept != sum(counts.sizes):
             yield f"{name}: {counts.kept:,} pairs were kept, which is not the sum of its splits"
         stated.update({f"data/{name}/{split}": count for split, count in counts.splits.items()})
-    stated.update({f"synthetic/{name}/train": own.kept for name, own in manifest.synthetic.items()})
+    stated.update({f"synthetic/{name}/train": c.kept for name, c in manifest.synthetic.items()})
     for part in version.parts("*/*/*"):
         place = "/".join(filter(None, (*part.path.parts[-3:-1], part.split)))
         rows, unexplained = (

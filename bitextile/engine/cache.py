@@ -23,7 +23,7 @@ from bitextile.formats.atomic import PARTIAL, temporary_folder
 from bitextile.progress import note
 from bitextile.text.hashing import digest
 
-Store = Literal["vectors", "scores", "layouts", "matches"]
+Store = Literal["vectors", "scores", "layouts"]
 Output = pl.DataFrame | Shard
 """Rows to store as a shard, or a shard that is stored already."""
 
@@ -36,12 +36,16 @@ class Cache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
+    @property
+    def cache_key(self) -> None:
+        """A step may take the cache, to call other steps. Where that is changes no result."""
+
     def entry(self, step: str, key: str) -> Path:
         return self.folder / step / f"{key}.json"
 
     def find(self, entry: Path) -> Shards | None:
         """The shards of an entry, or None if it or any of its files is missing or damaged."""
-        if not (shards := self.listed(entry)):
+        if (shards := self.listed(entry)) is None:
             return None
         for layer in (layer for shard in shards.each for layer in shard.layers):
             if not is_intact(layer):
@@ -97,7 +101,9 @@ class Cache:
         return sorted(path for path in self.folder.glob("*/*") if path.parent.name not in others)
 
     def frames(self) -> list[Path]:
-        return sorted(self.folder.glob(f"{_FRAMES}/*.arrow"))
+        """Every file of rows outside the stores, in whichever release's layout."""
+        files = self.folder.glob("*/**/*.arrow")
+        return sorted(f for f in files if f.parents[1].name not in get_args(Store))
 
     def stores(self) -> list[RowStore]:
         return [open_store(f) for name in get_args(Store) for f in self.folder.glob(f"{name}/*")]
@@ -109,9 +115,3 @@ class Cache:
     @cached_property
     def _temporary(self) -> Path:
         return temporary_folder(self)
-
-    def step(self, name: str, version: int, inputs: object, compute: Any) -> Shards:  # OLD
-        from bitextile.engine.steps import key_of
-
-        entry = self.entry(name, digest([version, key_of(inputs)]))
-        return self.find(entry) or self.save(entry, compute())

@@ -1,7 +1,6 @@
 """Arrow files that are named for their checksums, which tells a damaged one from a sound one."""
 
 import secrets
-from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -24,14 +23,7 @@ def write_frame(
 
 
 def is_intact(file: Path) -> bool:
-    """A process reads each file once for this, and again only if the file has changed."""
     try:
-        stat = file.stat()
-        return _checksum(file, stat.st_size, stat.st_ctime_ns) == file.stem
+        return checksum(file) == file.stem
     except OSError:
         return False
-
-
-@lru_cache(1 << 18)
-def _checksum(file: Path, size: int, changed: int) -> str:
-    return checksum(file)

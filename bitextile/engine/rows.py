@@ -1,7 +1,7 @@
 """What a model has computed, looked up by the hash of its input so that it is computed once."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -38,15 +38,6 @@ class RowStore:
             self._catch_up()
             self._index([write_frame(self.folder, rows, "uncompressed").name])
             self._listed_at = self._changed_at()
-
-    def through(
-        self, rows: pl.DataFrame, compute: Callable[[pl.DataFrame], Iterable[pl.DataFrame]]
-    ) -> pl.DataFrame:
-        """The stored row for each `hash` of one or more rows. `compute` yields those that are new."""
-        if len(missing := self.missing(rows)):
-            for computed in compute(missing):
-                self.add(computed)
-        return self.get(rows["hash"])
 
     def missing(self, rows: pl.DataFrame) -> pl.DataFrame:
         """One row for each `hash` that is not stored."""

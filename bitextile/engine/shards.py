@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from bitextile.schemas.provenance import with_places
+from bitextile.schemas.provenance import FROM_LINE, with_places
 
 SMALLEST, LARGEST = 20_000, 40_000
 """The rows in a shard that is cut from a longer input."""
@@ -35,10 +35,11 @@ class Shard:
         return replace(self, layers=self.layers + columns.layers)
 
     def only(self, *columns: str) -> "Shard":
-        """Drop the layers that these columns are not in. A step that gets it depends on no others."""
+        """Drop what these columns do not need, so that a step that gets it depends on no more."""
         homes = self._homes()
         needed = {homes[name] for name in columns if name in homes}
-        return Shard(tuple(layer for layer in self.layers if layer in needed), self.rows)
+        offset = None if set(FROM_LINE).isdisjoint(columns) else self.line_offset
+        return Shard(tuple(layer for layer in self.layers if layer in needed), self.rows, offset)
 
     def scan(self) -> pl.LazyFrame:
         homes = self._homes()
@@ -69,9 +70,6 @@ class Shards:
     def joined(cls, tables: Iterable["Shards"]) -> "Shards":
         return cls(tuple(shard for table in tables for shard in table.each))
 
-    def __add__(self, other: "Shards") -> "Shards":  # OLD
-        return Shards(self.each + other.each)
-
     @property
     def cache_key(self) -> object:
         return [shard.cache_key for shard in self.each]
@@ -86,6 +84,10 @@ class Shards:
 
     def scans(self) -> Iterator[pl.LazyFrame]:
         return (shard.scan() for shard in self.each)
+
+    def plus(self, columns: "Shards") -> "Shards":
+        """See `Shard.plus`."""
+        return Shards(tuple(a.plus(b) for a, b in zip(self.each, columns.each, strict=True)))
 
     def only(self, *columns: str) -> "Shards":
         """See `Shard.only`."""
@@ -112,6 +114,13 @@ class Shards:
             return self.each[0].scan().select(columns).clear().collect()
         return pl.concat(parts).sort("order").drop("order")
 
+    def beside(self, columns: pl.DataFrame) -> Iterator[tuple[Shard, pl.DataFrame]]:
+        """Each shard, with its part of a frame that has a row for each row of the table."""
+        start = 0
+        for shard in self.each:
+            yield shard, columns.slice(start, shard.rows)
+            start += shard.rows
+
     def divide(self, numbered: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """For each shard, the rows of a frame whose `row` is in it, renumbered from its start."""
         numbered, start = numbered.sort("row", maintain_order=True), 0
@@ -123,17 +132,18 @@ class Shards:
             start += shard.rows
 
 
-def cut_by_content(frames: Iterable[pl.DataFrame], column: str) -> Iterator[pl.DataFrame]:
+def cut_by_content(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """Regroup rows so that adding, changing or removing one nearly always changes just one group.
 
-    A group ends at the row with the least hash of `column`, among those that give it an allowed size.
+    A group ends at the row with the least hash of its text, among those that give it an allowed size.
     Unlike a fixed count, that finds the same row again after an edit above it.
     """
     waiting = None
     for frame in frames:
         waiting = frame if waiting is None else pl.concat([waiting, frame])
         while len(waiting) > LARGEST:
-            size = SMALLEST + 1 + (waiting[column][SMALLEST:LARGEST].hash().arg_min() or 0)
+            texts = waiting[SMALLEST:LARGEST].select(pl.col("^(text|src|tgt)$"))
+            size = SMALLEST + 1 + (texts.hash_rows().arg_min() or 0)
             yield waiting.head(size)
             waiting = waiting.slice(size)
     if waiting is not None:

@@ -1,7 +1,7 @@
 """Declared steps: functions whose results are cached under a key made of their arguments."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import update_wrapper
+from functools import partial, update_wrapper
 from pathlib import Path
 from typing import Generic, ParamSpec
 
@@ -10,6 +10,7 @@ import xxhash
 
 from bitextile.engine.cache import Cache, Output
 from bitextile.engine.shards import Shards
+from bitextile.models.identify import Identifier
 from bitextile.text.hashing import digest
 
 P = ParamSpec("P")
@@ -62,8 +63,12 @@ def step(*, version: int, light: bool = False) -> Callable[[Callable[P, Outputs]
 
 def key_of(value: object) -> object:
     """What stands for an argument in a key: its `cache_key`, a frame's content, or else its JSON."""
-    if hasattr(type(value), "cache_key"):
-        return key_of(value.cache_key)  # type: ignore[attr-defined]
+    if hasattr(value, "cache_key"):
+        return key_of(value.cache_key)
+    if isinstance(value, Identifier):  # TEMP
+        return value.revision
+    if isinstance(value, partial):
+        return key_of([value.func, value.args, value.keywords])
     if isinstance(value, pl.Series):
         return key_of(value.to_frame())
     if isinstance(value, pl.DataFrame):

@@ -1,6 +1,5 @@
 """Sentence vectors through the cache, so that a sentence meets the encoder once."""
 
-from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -51,20 +50,22 @@ class Vectors:
     def identity(self) -> encoder.Identity:
         return encoder.identity(self.model)
 
+    @property
+    def cache_key(self) -> object:
+        return self.identity
+
     @cached_property
     def store(self) -> RowStore:
         return self.cache.rows("vectors", (self.identity, VECTOR_LEVELS))
 
-    def fill(self, shards: Iterable[pl.DataFrame], hashes: pl.DataFrame, label: str) -> None:
-        """Encode each `text` whose `hash` is new. `hashes` lists them all, to tell the time left."""
-        total = 0 if hashes.is_empty() else len(self.store.missing(hashes))
-        if not total:
+    def fill(self, texts: pl.DataFrame, label: str) -> None:
+        """Encode each `text` whose `hash` has no vector yet."""
+        if (missing := self.store.missing(texts)).is_empty():
             return
-        with progress(label, total) as advance:
-            for shard in shards:
-                for rows in self.store.missing(shard).iter_slices(_SEGMENT):
-                    spare = self._room > 0 and encoder.is_labse(self.model)
-                    self._keep(self._encode(rows, advance, LABSE_LAYER if spare else None))
+        with progress(label, len(missing)) as advance:
+            for rows in missing.iter_slices(_SEGMENT):
+                spare = self._room > 0 and encoder.is_labse(self.model)
+                self._keep(self._encode(rows, advance, LABSE_LAYER if spare else None))
 
     def tokens(self, texts: pl.Series, advance: Advance) -> list[Tokens]:
         """Each text's token states. A new text's vector is stored from the same pass."""
@@ -100,7 +101,7 @@ class Vectors:
     def ensure(self, texts: pl.Series) -> pl.Series:
         """Encode those of some texts that are new, and give the hashes of all."""
         rows = _with_hashes(texts)
-        self.fill([rows], rows, "Embedding")
+        self.fill(rows, "Embedding")
         return rows["hash"]
 
     def unit(self, texts: pl.Series) -> NDArray[np.float32]:

@@ -10,7 +10,6 @@ from uuid import UUID
 from prefect import artifacts, get_run_logger, runtime
 
 from bitextile.annotation import summary as annotation
-from bitextile.corpus.report import headline
 from bitextile.formats import markdown
 from bitextile.formats.charts import image_url
 from bitextile.progress import LISTENER, note
@@ -38,7 +37,7 @@ def refreshed(result: Refreshed, log: Log) -> Refreshed:
     name = result.manifest.version
     said = f"Nothing changed, so {name} is still the newest version."
     if result.published:
-        said = f"Published {name}. {headline(result.manifest)}"
+        said = f"Published {name}. {result.manifest.headline}"
     (note if runtime.deployment.id else get_run_logger().info)(said)  # A command prints its own.
     show([Section("Outcome", said), *result.summary, *annotation.sections(log)])
     return result

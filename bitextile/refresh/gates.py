@@ -8,6 +8,7 @@ from bitextile import formats
 from bitextile.errors import InputError
 from bitextile.schemas.manifest import Counts, Manifest
 from bitextile.schemas.report import Section
+from bitextile.workspace.config import GateOptions
 from bitextile.workspace.inputs import Input
 from bitextile.workspace.workspace import Workspace
 
@@ -36,20 +37,20 @@ def check_sources(workspace: Workspace, accept: bool) -> list[str] | None:
             if name not in now and digest not in present and workspace.expects(name)
         ]
         findings += [
-            f"{found.names[0]} has emptied."
-            for found in workspace.inputs
-            if any(before.get(name, now[name]) != now[name] for name in found.names)
-            if _is_empty(found)
+            f"{file.names[0]} has emptied."
+            for file in workspace.inputs
+            if any(before.get(name, now[name]) != now[name] for name in file.names)
+            if _is_empty(file)
         ]
     _stop(findings, accept)
     return findings if accept else None
 
 
-def sizes(
-    workspace: Workspace, old: Manifest, new: Manifest, accept: bool, summary: Sequence[Section]
+def check_sizes(
+    old: Manifest, new: Manifest, options: GateOptions, accept: bool, summary: Sequence[Section]
 ) -> list[str]:
     """Stop if the real pairs have shrunk sharply. With `accept`, give those findings instead."""
-    total, limit = new.total, workspace.config.gates.max_shrink
+    total, limit = new.total, options.max_shrink
     if old.total.kept and not total.kept:
         cause = (
             f"all {total.read:,} were rejected ({total.why})" if total.read else "none was found"
@@ -84,7 +85,7 @@ def _stop(findings: list[str], accept: bool, summary: Sequence[Section] = ()) ->
         raise GateError("\n".join([*findings[:_LISTED], *more, fix]), summary)
 
 
-def _is_empty(found: Input) -> bool:
+def _is_empty(file: Input) -> bool:
     written = pl.any_horizontal(pl.col(pl.String).str.contains(r"\S")).any()
-    frames = formats.read(found.paths, found.langs, found.options)
+    frames = formats.read(file.paths, file.langs, file.options)
     return not any(rows.select(written).item() for rows in frames)

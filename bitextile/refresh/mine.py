@@ -1,105 +1,148 @@
-"""From the searches between two languages to their mined pairs."""
+"""Mining: from each language's sentences to draft pairs. `refresh` and `mine` call `mine_pairs`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
 
 import polars as pl
 
-from bitextile.engine.shards import Shards
+from bitextile.engine.runner import Runner
+from bitextile.engine.shards import Shards, cut_by_content
+from bitextile.engine.steps import step
 from bitextile.progress import progress
 from bitextile.refresh import documents, search
-from bitextile.refresh.collection import Both
+from bitextile.refresh.search import Searched
+from bitextile.refresh.sides import Sides
 from bitextile.schemas.tables import PASSED, conform
+from bitextile.tasks.documents import alignment
 from bitextile.tasks.documents.pairing import paired
 from bitextile.tasks.mine import bridge, decide, margin
+from bitextile.tasks.mine.decide import MiningOptions
 from bitextile.tasks.mine.spans import PLAUSIBLE, grown, with_mismatch
-from bitextile.text.languages import pair_name
+from bitextile.text.languages import Language, LanguagePair, pair_name
+from bitextile.workspace.models import Models
 
-_SCORES = dict.fromkeys(("margin", "similarity", "probability"), pl.Float32())
-_MINED = pl.Schema(dict.fromkeys(margin.SPANS, pl.Int64()) | _SCORES)
+_CANDIDATES = pl.Schema(
+    {
+        **dict.fromkeys(margin.SPANS, pl.Int64()),
+        **dict.fromkeys(("margin", "similarity", "probability"), pl.Float32()),
+        "reasons": pl.List(pl.String),  # Null if it was too unlikely to be shown to the rules.
+    }
+)
 
-Leg = tuple[Shards, bool]
-"""What was mined between a hub and another language, and whether the hub is its `src`."""
+HubPair = tuple[Shards, bool]
+"""The candidates between a hub and another language, and whether the hub is their `src`."""
 
 
-def mine(both: Both, searches: Sequence[search.Searched]) -> Shards:
-    """Pairs of spans, each with its probability of being a translation."""
-    models = both.models
-    sources = (
-        [side.shards.cache_key for side in both],
-        sorted(str(s.neighbours.cache_key) for s in searches),
+@dataclass(frozen=True)
+class Mined:
+    """What mining found in each direction."""
+
+    searches: Mapping[LanguagePair, list[Searched]]
+    candidates: Mapping[LanguagePair, Shards]
+    """Pairs of spans of sentences, each with its probability of being a translation."""
+    drafts: Mapping[LanguagePair, Shards]
+
+
+def mine_pairs(
+    run: Runner,
+    models: Models,
+    texts: Mapping[Language, Shards],
+    direct: Sequence[LanguagePair],
+    hub_pairs: Mapping[LanguagePair, Sequence[LanguagePair]],
+) -> Mined:
+    """Search the `direct` language pairs, and take the likely pairs of each key of `hub_pairs`.
+
+    Its value lists, for each hub, the two direct pairs through which that hub proposes more.
+    """
+    cache, settings = models.cache, models.settings
+    searches = _search_all(run, models, texts, direct)
+    sides = {langs: Sides.of(models, langs, texts) for langs in hub_pairs}
+    weights = decide.weights(), alignment.weights()
+    candidates = run.each(judge, {p: (cache, sides[p], searches[p], weights) for p in direct})
+
+    def acceptance(langs: LanguagePair) -> Sequence[object]:
+        hubs = [(candidates[pair], pair[1] in langs) for pair in hub_pairs[langs]]
+        return cache, sides[langs], candidates.get(langs), hubs, settings.mining, weights
+
+    return Mined(searches, candidates, run.each(accept, {p: acceptance(p) for p in hub_pairs}))
+
+
+def _search_all(
+    run: Runner, models: Models, texts: Mapping[Language, Shards], pairs: Sequence[LanguagePair]
+) -> dict[LanguagePair, list[Searched]]:
+    cache, options = models.cache, models.settings.search
+    vectors = {lang: models.vectors(lang) for lang in texts if any(lang in p for p in pairs)}
+    new = {lang: search.unembedded(texts[lang], vectors[lang]) for lang in vectors}
+    run.parts(search.embed, {x: [(shard, x, vectors[x]) for shard in new[x]] for x in new})
+    blocks = run.each(search.divide, {x: (cache, x, texts[x], options.shard_rows) for x in vectors})
+    meetings = {langs: list(product(blocks[langs[0]], blocks[langs[1]])) for langs in pairs}
+    neighbours = run.parts(
+        search.search,
+        {
+            p: [(cache, p, two, [vectors[x] for x in p], options) for two in meetings[p]]
+            for p in pairs
+        },
     )
-
-    def compute() -> Iterator[pl.DataFrame]:
-        if not searches:
-            yield _MINED.to_frame()
-            return
-        pairs = decide.verified(scored_candidates(both, searches))
-        spans = paired(pairs, both.src.rows["document"], both.tgt.rows["document"])
-        groups = documents.with_probabilities(with_quality(both, documents.aligned(both, spans)))
-        # Inside documents that translate each other, the order knows better than the search.
-        rest = decide.apart_from(pairs, decide.accepted(groups, decide.MiningOptions()))
-        yield pl.concat(conform(part, _MINED) for part in (groups, rest))
-
-    return models.cache.step("mined", 1, (sources, _judges(both)), compute)
+    return {p: list(map(Searched, meetings[p], neighbours[p])) for p in pairs}
 
 
-def scored_candidates(both: Both, searches: Sequence[search.Searched]) -> pl.DataFrame:
+@step(version=1)
+def judge(sides: Sides, searches: Sequence[Searched], weights: object) -> pl.DataFrame:
+    """Give each candidate its probability. `weights` are the shipped ones, and only for the key."""
+    if not searches:
+        return _CANDIDATES.to_frame()
+    pairs = decide.verified(scored_candidates(sides, searches))
+    spans = paired(pairs, sides.src.rows["document"], sides.tgt.rows["document"])
+    groups = documents.with_probabilities(_with_quality(sides, documents.aligned(sides, spans)))
+    # Inside documents that translate each other, the order knows better than the search.
+    rest = decide.apart_from(pairs, decide.accepted(groups, MiningOptions()))
+    return pl.concat(conform(part, _CANDIDATES) for part in (groups, rest))
+
+
+def scored_candidates(sides: Sides, searches: Sequence[Searched]) -> pl.DataFrame:
     """Each sentence's best partner, where the choice is mutual. The plausible have a `quality`."""
-    found, centres = search.merged(both, searches)
-    pairs = margin.with_margins(with_mismatch(margin.candidates(found), both.sides), found)
-    pairs = grown(decide.estimated(pairs), both.sides, centres)
-    pairs = decide.estimated(margin.with_margins(pairs, found))
-    parts = with_quality(both, pairs.filter(PLAUSIBLE)), pairs.filter(~PLAUSIBLE)
+    neighbours, centres = search.merged(sides, searches)
+    sentences = {name: side.sentences for name, side in sides.by_name.items()}
+    pairs = margin.with_margins(with_mismatch(margin.candidates(neighbours), sentences), neighbours)
+    pairs = grown(decide.estimated(pairs), sentences, centres)
+    pairs = decide.estimated(margin.with_margins(pairs, neighbours))
+    parts = _with_quality(sides, pairs.filter(PLAUSIBLE)), pairs.filter(~PLAUSIBLE)
     return pl.concat(parts, how="diagonal").sort("src_row")
 
 
-def with_quality(both: Both, spans: pl.DataFrame) -> pl.DataFrame:
-    """Add the `similarity` and `quality` of each pair of spans, unless a rule rejects it."""
-    rules, scorer, langs = both.models.rules, both.models.scorer, both.langs
-    with progress(f"Scoring {pair_name(langs)}", 2 * len(spans)) as advance:
-        checked = (rules.on_pairs(pairs, langs) for pairs in both.drafts(spans))
-        scores = (scorer.ranked(pairs, PASSED, langs, advance) for pairs in checked)
-        return spans.with_columns(pl.concat(pairs["similarity", "quality"] for pairs in scores))
+@step(version=1)
+def accept(
+    sides: Sides,
+    candidates: Shards | None,
+    hubs: Sequence[HubPair],
+    options: MiningOptions,
+    weights: object,
+) -> Iterator[pl.DataFrame]:
+    """The likely pairs as drafts: those that were mined directly, and those that hubs propose."""
+    direct = pl.concat(candidates) if candidates else _CANDIDATES.to_frame()
+    pairs = decide.accepted(direct, options)
+    if hubs:
+        offers = decide.apart_from(_proposed(hubs, options), pairs)
+        offers = decide.verified(_with_quality(sides, offers))
+        # Beside a search, a hub's pairs must be as likely as those that the search found.
+        least = options.threshold(direct if candidates else offers)
+        bridged = decide.accepted(offers, MiningOptions(min_probability=least))
+        pairs = pl.concat([pairs, conform(bridged, _CANDIDATES)]).sort("src_first")
+    return cut_by_content(sides.drafts(pairs))
 
 
-def drafts(both: Both, mined: Shards | None, legs: Sequence[Leg]) -> Shards:
-    """The accepted pairs: those mined directly, then those that two `legs` of a hub propose."""
-    options = both.models.settings.mining
-
-    def compute() -> Iterator[pl.DataFrame]:
-        direct = pl.concat(mined) if mined else _MINED.to_frame()
-        pairs = decide.accepted(direct, options)
-        if legs:
-            offers = decide.verified(_proposed(both, pairs, legs))
-            # Beside a search, a hub's pairs must be as likely as those that the search found.
-            least = options.threshold(direct if mined else offers)
-            bridged = decide.accepted(offers, decide.MiningOptions(min_probability=least))
-            pairs = pl.concat([pairs, conform(bridged, _MINED)]).sort("src_first")
-        return both.drafts(pairs)
-
-    sources = (
-        [side.shards.cache_key for side in both],
-        mined and mined.cache_key,
-        [(s.cache_key, hub) for s, hub in legs],
-    )
-    return both.models.cache.step("accepted", 1, (sources, _judges(both), options), compute)
+def _proposed(hubs: Sequence[HubPair], options: MiningOptions) -> pl.DataFrame:
+    """The pairs whose two sides are both paired with one sentence of a hub."""
+    from_hub = []
+    for candidates, hub_is_src in hubs:
+        pairs = decide.accepted(pl.concat(candidates).drop("reasons"), options)
+        from_hub.append(pairs if hub_is_src else bridge.turned(pairs))
+    return bridge.proposals(list(zip(from_hub[::2], from_hub[1::2], strict=True)))
 
 
-def _proposed(both: Both, direct: pl.DataFrame, legs: Sequence[Leg]) -> pl.DataFrame:
-    """What hubs propose for the sentences that are in no `direct` pair, with its `quality`."""
-    found = [
-        (decide.accepted(pl.concat(s), both.models.settings.mining), first) for s, first in legs
-    ]
-    from_hub = [pairs if first else bridge.turned(pairs) for pairs, first in found]
-    offers = bridge.proposals(list(zip(from_hub[::2], from_hub[1::2], strict=True)))
-    return with_quality(both, decide.apart_from(offers, direct))
-
-
-def _judges(both: Both) -> object:
-    models = both.models
-    return (
-        decide.weights(),
-        documents.weights(),
-        models.rules.key(both.langs),
-        models.scorer.key(both.langs),
-    )
+def _with_quality(sides: Sides, spans: pl.DataFrame) -> pl.DataFrame:
+    """Add the rules' `reasons` to pairs of spans, and `similarity` and `quality` to those with none."""
+    with progress(f"Scoring {pair_name(sides.langs)}", 2 * len(spans)) as advance:
+        ranked = (sides.scorer.ranked(sides.rules(p), PASSED, advance) for p in sides.drafts(spans))
+        return spans.with_columns(pl.concat(p["reasons", "similarity", "quality"] for p in ranked))

@@ -1,19 +1,20 @@
-"""From inputs to cached sentences and given pairs, each with its file and line."""
+"""Reading: from files to shards of clean sentences and draft pairs."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import polars as pl
 
 from bitextile import formats
 from bitextile.engine.cache import Cache
-from bitextile.engine.shards import Shards
+from bitextile.engine.shards import Shard, Shards, cut_by_content
+from bitextile.engine.steps import step
 from bitextile.errors import InputError
 from bitextile.formats.test_sets import whole
-from bitextile.schemas.frames import rebatched
-from bitextile.schemas.tables import PASSED, flagged
-from bitextile.tasks.prepare.duplicates import duplicate_sentences
-from bitextile.tasks.prepare.pairs import clean_pairs, prepare_pairs
+from bitextile.models.identify import Identifier
+from bitextile.schemas.frames import overlapped
+from bitextile.tasks.prepare.pairs import draft_pairs
 from bitextile.tasks.prepare.sentences import prepare_sentences
 from bitextile.tasks.prepare.sorting import identified, in_language
 from bitextile.text.hashing import file_digest
@@ -21,101 +22,138 @@ from bitextile.text.languages import Language, LanguagePair
 from bitextile.workspace.inputs import Input, bundles
 from bitextile.workspace.models import Models
 
-Step = Callable[[pl.DataFrame], pl.DataFrame]
+Prepare = Callable[[pl.DataFrame], Shards]
+"""A step that lacks only its rows: those of a reader, with the number of their file as `input`."""
 
 
 def read_text(
     models: Models, lang: Language, inputs: Sequence[Input], among: Sequence[Language]
 ) -> Shards:
-    """A language's sentences from all its files. Mixed files are sorted `among` some languages."""
-    prepare = partial(prepare_sentences, lang=lang, split=True)
+    """A language's sentences from all its files. Lines of mixed files are sorted `among` languages."""
+    cache, identifier = models.cache, models.rules.identifier
 
-    def lines(bundle: Sequence[Input]) -> Shards:
+    def read(bundle: Sequence[Input]) -> Iterable[Shard]:
         if bundle[0].langs:
-            return _read(models.cache, "lines", bundle, as_text, prepare)
-        identifier = models.rules.identifier
-        sort = partial(identified, identifier)
-        mixed = _read(models.cache, "mixed", bundle, as_text, sort, identifier.revision)
-        own = (prepare(in_language(rows, lang, among)) for rows in mixed)
-        return models.cache.step("sorted", 4, (mixed.cache_key, lang, among), lambda: own)
-
-    return checked_sentences(models, lang, sum(map(lines, bundles(inputs)), Shards()))
-
-
-def checked_sentences(models: Models, lang: Language, prepared: Shards) -> Shards:
-    """Sentences with the reasons of the rules and of repeats."""
-
-    def checked() -> Iterator[pl.DataFrame]:
-        for rows in rebatched(prepared):
-            yield models.rules.on_sentences(rows.with_columns(lang=pl.lit(lang.code)), lang)
-
-    def deduplicated() -> Iterator[pl.DataFrame]:
-        keys = sentences.columns("repeat_key", PASSED.alias("usable"))
-        return flagged(sentences, duplicate_sentences(keys))
-
-    inputs = models.rules.key((lang,)), prepared.cache_key
-    sentences = models.cache.step("sentence-rules", 1, inputs, checked)
-    return models.cache.step("sentences", 1, sentences.cache_key, deduplicated)
-
-
-def read_bitext(cache: Cache, langs: LanguagePair, inputs: Sequence[Input]) -> list[Shards]:
-    """Draft pairs, with `src` in the first of `langs`."""
-    label, prepare = partial(as_pairs, langs=langs), partial(drafted, langs=langs)
-    return [_read(cache, "given", bundle, label, prepare, langs) for bundle in bundles(inputs)]
-
-
-def as_text(rows: pl.DataFrame, found: Input) -> pl.DataFrame:
-    """A reader's lines, with their provenance and their `document`."""
-    names = {"files": pl.lit(found.names[0]), "rows": pl.col("source")}
-    document = names[found.documents] if found.documents else pl.lit(None, pl.String)
-    return _labelled(rows, found, found.names).with_columns(document=document)
-
-
-def as_pairs(rows: pl.DataFrame, found: Input, langs: LanguagePair) -> pl.DataFrame:
-    """A reader's pairs in the order of `langs`, with their provenance."""
-    rows, names = whole(rows, found.paths[0]) if found.split else rows, found.names
-    if found.langs != langs:
-        rows, names = rows.with_columns(src="tgt", tgt="src"), names[::-1]
-    declared = {"trusted": pl.lit(found.trusted), "declared": pl.lit(found.split, pl.String)}
-    place = {"document": pl.lit(" + ".join(names)), "position": pl.col("line")}
-    return _labelled(rows, found, names).with_columns(
-        pl.lit("given").alias("origin"),
-        *(pl.when(bool(found.documents)).then(own).alias(name) for name, own in place.items()),
-        **declared,
-    )
-
-
-def drafted(rows: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
-    return prepare_pairs(clean_pairs(rows, langs), langs)
-
-
-def _read(
-    cache: Cache,
-    step: str,
-    bundle: Sequence[Input],
-    label: Callable[[pl.DataFrame, Input], pl.DataFrame],
-    prepare: Step,
-    depends_on: object = None,
-) -> Shards:
-    """Each file's rows are labelled, and then all of them are prepared together."""
-
-    def labelled() -> Iterable[pl.DataFrame]:
-        for found in bundle:
-            yield from (
-                label(r, found) for r in formats.read(found.paths, found.langs, found.options)
+            return _read_files(cache, bundle, to_sentences(cache, bundle, lang, split=True)).each
+        identify = partial(_identify, cache, files=_text_files(bundle), identifier=identifier)
+        return (
+            replace(
+                _sort_out(cache, lines.only("text"), lang, among).single,
+                line_offset=lines.line_offset,
             )
-            if [file_digest(path) for path in found.paths] != found.digests:
-                raise InputError(f"{found.paths[0]} changed while it was being read. Run again.")
+            for lines in _read_files(cache, bundle, identify).each
+        )
 
-    inputs = [found.key for found in bundle], depends_on
-    return cache.step(step, 4, inputs, lambda: map(prepare, rebatched(labelled())))
+    return Shards(tuple(shard for bundle in bundles(inputs) for shard in read(bundle)))
 
 
-def _labelled(rows: pl.DataFrame, found: Input, names: Sequence[str]) -> pl.DataFrame:
-    places = [pl.concat_str(pl.lit(f"{name}:"), "line") for name in names]
-    return rows.with_columns(
-        source=pl.concat_str(places, separator=" + "),
-        domain=pl.lit(found.domain, pl.String),
-        licence=pl.lit(found.licence, pl.String),
-        convert_script=found.options.convert_script,
+def read_bitext(cache: Cache, langs: LanguagePair, inputs: Sequence[Input]) -> Shards:
+    """A language pair's given pairs, with `src` in the first of `langs`."""
+    return Shards.joined(
+        _read_files(cache, bundle, to_pairs(cache, bundle, langs)) for bundle in bundles(inputs)
     )
+
+
+def read_frames(frames: Iterable[pl.DataFrame], prepare: Prepare) -> Shards:
+    """Prepare the rows of a single input, which may be in memory."""
+    return Shards(tuple(_prepared((rows.with_columns(input=0) for rows in frames), prepare)))
+
+
+def to_sentences(cache: Cache, inputs: Sequence[Input], lang: Language, *, split: bool) -> Prepare:
+    """With `split`, a line may hold several sentences."""
+    return partial(_prepare_sentences, cache, files=_text_files(inputs), lang=lang, split=split)
+
+
+def to_pairs(cache: Cache, inputs: Sequence[Input], langs: LanguagePair) -> Prepare:
+    def described(file: Input) -> dict[str, object]:
+        names = file.names if file.langs == langs else file.names[::-1]
+        return {
+            "turned": file.langs != langs,
+            "src_file": names[0],
+            "tgt_file": names[-1],
+            "document": " + ".join(names) if file.documents else None,
+            "origin": "given",
+            "trusted": file.trusted,
+            "declared": file.split,
+        }
+
+    return partial(_prepare_pairs, cache, files=_file_table(inputs, described), langs=langs)
+
+
+@step(version=1)
+def _read_files(inputs: Sequence[Input], prepare: Prepare) -> Iterator[Shard]:
+    """If a file has changed, all are read again, but only the changed shards are prepared again."""
+
+    def frames() -> Iterator[pl.DataFrame]:
+        for number, file in enumerate(inputs):
+            for rows in formats.read(file.paths, file.langs, file.options):
+                yield (whole(rows, file.paths[0]) if file.split else rows).with_columns(
+                    input=number
+                )
+            if [file_digest(path) for path in file.paths] != file.digests:
+                raise InputError(f"{file.paths[0]} changed while it was being read. Run again.")
+
+    return _prepared(frames(), prepare)
+
+
+def _prepared(frames: Iterable[pl.DataFrame], prepare: Prepare) -> Iterator[Shard]:
+    def shard(rows: pl.DataFrame) -> Shard:
+        # Lines count from the shard's start, so an edit above it leaves its rows as they were.
+        offset = rows.select(pl.col("line").min() - 1).item() or 0
+        prepared = prepare(rows.with_columns(pl.col("line") - offset))
+        return replace(prepared.single, line_offset=offset)
+
+    return overlapped(shard, cut_by_content(frames))
+
+
+@step(version=1)
+def _prepare_pairs(rows: pl.DataFrame, files: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
+    rows = _labelled(rows, files).with_columns(
+        src=pl.when("turned").then("tgt").otherwise("src"),
+        tgt=pl.when("turned").then("src").otherwise("tgt"),
+    )
+    return draft_pairs(rows, langs).with_columns(rows["line"])
+
+
+@step(version=1)
+def _prepare_sentences(
+    rows: pl.DataFrame, files: pl.DataFrame, lang: Language, split: bool
+) -> pl.DataFrame:
+    return prepare_sentences(_labelled(rows, files), lang, split=split)
+
+
+@step(version=1)
+def _identify(rows: pl.DataFrame, files: pl.DataFrame, identifier: Identifier) -> pl.DataFrame:
+    return identified(identifier, _labelled(rows, files))
+
+
+@step(version=1)
+def _sort_out(lines: Shard, lang: Language, among: Sequence[Language]) -> pl.DataFrame:
+    return prepare_sentences(in_language(lines.read(), lang, among), lang, split=True)
+
+
+def _text_files(inputs: Sequence[Input]) -> pl.DataFrame:
+    def described(file: Input) -> dict[str, object]:
+        return {
+            "file": file.names[0],
+            "document": file.names[0] if file.documents == "files" else None,
+            "line_is_document": file.documents == "rows",
+        }
+
+    return _file_table(inputs, described)
+
+
+def _file_table(
+    inputs: Sequence[Input], described: Callable[[Input], dict[str, object]]
+) -> pl.DataFrame:
+    """A row for each input, of the columns that all its rows get."""
+    rows = [
+        {"domain": i.domain, "licence": i.licence, "convert_script": i.options.convert_script}
+        | described(i)
+        for i in inputs
+    ]
+    return pl.DataFrame(rows, infer_schema_length=None).cast({pl.Null: pl.String})
+
+
+def _labelled(rows: pl.DataFrame, files: pl.DataFrame) -> pl.DataFrame:
+    return rows.drop("input").hstack(files[rows["input"]])

@@ -1,47 +1,68 @@
-"""Search between two languages, cached for each pair of shards, so that new text costs its share."""
+"""Embedding, and the search between two languages.
+
+Neighbours are cached for each two blocks of sentences, so new text is searched against the old and
+the old is not searched again.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-import xxhash
 from numpy.typing import NDArray
 
+from bitextile.engine.cache import Cache
 from bitextile.engine.rows import RowStore
-from bitextile.engine.shards import Shards
-from bitextile.engine.vectors import unit
+from bitextile.engine.shards import Shard, Shards
+from bitextile.engine.steps import step
+from bitextile.engine.vectors import Vectors, unit
 from bitextile.progress import progress
-from bitextile.refresh.collection import Both, Collection
+from bitextile.refresh.sides import Side, Sides
+from bitextile.schemas.tables import PASSED
+from bitextile.tasks import search as searching
 from bitextile.tasks.mine.centring import Floats, Offsets, centre, offsets
 from bitextile.tasks.mine.margin import SEARCHED, Search
-from bitextile.tasks.search import search
+from bitextile.tasks.search import SearchOptions
 from bitextile.tasks.search.neighbours import Neighbours
 from bitextile.text.languages import Language, LanguagePair, pair_name
-from bitextile.workspace.models import Models
 
-_SMALL_SHARDS = 8  # More than this many are merged, or a year of nightly runs would leave hundreds.
-_BLOCK = 8_192
+_SMALL_BLOCKS = 8  # More than this many are merged, or a year of nightly runs would leave hundreds.
+_UNIT_VECTORS_AT_ONCE = 8_192
 
 
 @dataclass(frozen=True)
 class Searched:
-    """Two shards' hashes, and the neighbours of each one's sentences in the other."""
+    """A block of each language, and the neighbours of each one's sentences in the other."""
 
-    shards: tuple[Shards, ...]
+    blocks: tuple[Shard, ...]
     neighbours: Shards
 
+    @property
+    def cache_key(self) -> object:
+        return self.blocks, self.neighbours
 
-def layout_of(models: Models, lang: Language) -> RowStore:
-    """Which shard each of a language's sentences is in."""
-    return models.cache.rows("layouts", (lang.tag, models.settings.search.shard_rows))
+
+def unembedded(sentences: Shards, vectors: Vectors) -> list[Shard]:
+    """The shards that have a usable sentence with no vector."""
+    usable = pl.col("hash").filter(PASSED)
+    return [shard for shard in sentences.each if len(vectors.store.missing(shard.read(usable)))]
 
 
-def shards(collection: Collection) -> list[Shards]:
-    """The hashes of a language's sentences. Each stays in its shard, and new ones form new shards."""
-    cache, size = collection.models.cache, collection.models.settings.search.shard_rows
-    layout = layout_of(collection.models, collection.lang)
-    hashes = collection.rows.filter("usable").select("hash").sort("hash")
+def embed(sentences: Shard, lang: Language, vectors: Vectors) -> None:
+    """Encode the usable sentences that have no vector yet."""
+    texts = sentences.scan().filter(PASSED).select("hash", "text").collect()
+    vectors.fill(texts, f"Embedding {lang}")
+
+
+def layout_of(cache: Cache, lang: Language, size: int) -> RowStore:
+    """Which block each of a language's sentences is in: a block is a segment of this store."""
+    return cache.rows("layouts", (lang.tag, size))
+
+
+def divide(cache: Cache, lang: Language, sentences: Shards, size: int) -> list[Shard]:
+    """A language's usable hashes, in blocks of up to `size`. A sentence stays in its block."""
+    layout = layout_of(cache, lang, size)
+    hashes = sentences.columns(pl.col("hash").filter(PASSED)).sort("hash")
 
     def add(rows: pl.DataFrame) -> list[pl.DataFrame]:
         count = -(-len(rows) // size)
@@ -49,62 +70,63 @@ def shards(collection: Collection) -> list[Shards]:
             layout.add(rows.select("hash").gather_every(count, index))
         return layout.places(hashes["hash"]).partition_by("segment")
 
-    groups = add(layout.missing(hashes))
-    if len(small := [group for group in groups if len(group) < size / 4]) > _SMALL_SHARDS:
+    blocks = add(layout.missing(hashes))
+    if len(small := [block for block in blocks if len(block) < size / 4]) > _SMALL_BLOCKS:
         # The largest of them stays, since its searches are most of what the merge would repeat.
         merged = sorted(small, key=len)[:-1]
-        layout.discard(group["segment"][0] for group in merged)
-        groups = add(pl.concat(merged).sort("hash"))
-
-    def stored(group: pl.DataFrame) -> Shards:
-        content = xxhash.xxh3_128_hexdigest(group["hash"].to_numpy().tobytes())
-        return cache.step("shards", 1, content, lambda: [group.select("hash")])
-
-    return [stored(group) for group in groups]
+        layout.discard(block["segment"][0] for block in merged)
+        blocks = add(pl.concat(merged).sort("hash"))
+    return [_block(cache, block.select("hash")).single for block in blocks]
 
 
-def search_pair(models: Models, langs: LanguagePair, pair: tuple[Shards, ...]) -> Searched:
-    vectors, options = [models.vectors(lang) for lang in langs], models.settings.search
-
-    def compute() -> Iterator[pl.DataFrame]:
-        a, b = (own.get(_hashes(shard)) for own, shard in zip(vectors, pair, strict=True))
-        with progress(f"Searching {pair_name(langs)}", len(a)) as advance:
-            yield from (found.frame() for found in search(a, b, SEARCHED, options, advance))
-
-    exact = options.is_exact(pair[0].count(), pair[1].count())
-    inputs = [shard.cache_key for shard in pair], [own.identity for own in vectors], exact, SEARCHED
-    return Searched(pair, models.cache.step("neighbours", 1, inputs, compute))
+@step(version=1)
+def _block(hashes: pl.DataFrame) -> pl.DataFrame:
+    return hashes
 
 
-def merged(both: Both, searches: Sequence[Searched]) -> tuple[Search, tuple[Floats, Floats]]:
+@step(version=1)
+def search(
+    langs: LanguagePair, blocks: Sequence[Shard], vectors: Sequence[Vectors], options: SearchOptions
+) -> Iterator[pl.DataFrame]:
+    """Find the nearest neighbours between two blocks: a frame for each direction."""
+    a, b = (store.get(_hashes(block)) for store, block in zip(vectors, blocks, strict=True))
+    with progress(f"Searching {pair_name(langs)}", len(a)) as advance:
+        yield from (found.frame() for found in searching.search(a, b, SEARCHED, options, advance))
+
+
+def merged(sides: Sides, searches: Sequence[Searched]) -> tuple[Search, tuple[Floats, Floats]]:
     """All the searches as one, by the sentences' rows, and the centre of each side."""
-    own = [list(dict.fromkeys(searched.shards[side] for searched in searches)) for side in (0, 1)]
-    rows = [{shard: _rows(both[side], shard) for shard in own[side]} for side in (0, 1)]
+    both = sides.src, sides.tgt
+    rows = [
+        {block: _rows(side, block) for block in dict.fromkeys(s.blocks[n] for s in searches)}
+        for n, side in enumerate(both)
+    ]
     forward, backward = (Neighbours.none(len(side.rows), SEARCHED) for side in both)
     for searched in searches:
-        a, b = (rows[side][searched.shards[side]] for side in (0, 1))
+        a, b = (rows[n][block] for n, block in enumerate(searched.blocks))
         there, back = map(Neighbours.of, searched.neighbours)
         forward.merge(a, there, b)
         backward.merge(b, back, a)
 
-    def blocks(side: int) -> Iterator[Floats]:
-        for shard in own[side]:
-            vectors = both[side].vectors.get(_hashes(shard))
-            yield from (unit(vectors[n : n + _BLOCK]) for n in range(0, len(vectors), _BLOCK))
+    def unit_vectors(n: int) -> Iterator[Floats]:
+        for block in rows[n]:
+            vectors = both[n].vectors.get(_hashes(block))
+            for start in range(0, len(vectors), _UNIT_VECTORS_AT_ONCE):
+                yield unit(vectors[start : start + _UNIT_VECTORS_AT_ONCE])
 
-    centres = centre(blocks(0)), centre(blocks(1))
+    centres = centre(unit_vectors(0)), centre(unit_vectors(1))
 
-    def placed(side: int) -> Offsets:
-        found = offsets(blocks(side), centres[side], centres[1 - side])
-        return found.scattered(np.concatenate([*rows[side].values()]), len(both[side].rows))
+    def offsets_by_row(n: int) -> Offsets:
+        by_block = offsets(unit_vectors(n), centres[n], centres[1 - n])
+        return by_block.scattered(np.concatenate([*rows[n].values()]), len(both[n].rows))
 
-    return Search((forward, backward), (placed(0), placed(1))), centres
-
-
-def _hashes(shard: Shards) -> pl.Series:
-    return shard.columns("hash")["hash"]
+    return Search((forward, backward), (offsets_by_row(0), offsets_by_row(1))), centres
 
 
-def _rows(collection: Collection, shard: Shards) -> NDArray[np.uint32]:
-    usable = collection.rows.filter("usable")
-    return shard.columns("hash").join(usable, on="hash", maintain_order="left")["row"].to_numpy()
+def _hashes(block: Shard) -> pl.Series:
+    return block.read("hash")["hash"]
+
+
+def _rows(side: Side, block: Shard) -> NDArray[np.uint32]:
+    usable = side.rows.filter("usable")
+    return block.read("hash").join(usable, on="hash", maintain_order="left")["row"].to_numpy()

@@ -1,114 +1,148 @@
-"""Back-translations as pairs: checked like any other, and kept clear of the real ones."""
+"""Back-translations as a source: checked like other pairs, and kept clear of the real ones."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
-from bitextile.engine.shards import Shards
-from bitextile.refresh import human, road
-from bitextile.refresh.split import Split
-from bitextile.schemas.frames import marked, rebatched
-from bitextile.schemas.tables import KEPT, PASSED, flagged, with_reasons
+from bitextile.engine.cache import Cache
+from bitextile.engine.runner import Runner
+from bitextile.engine.shards import Shard, Shards, cut_by_content
+from bitextile.engine.steps import step
+from bitextile.refresh import road
+from bitextile.refresh.road import Checks
+from bitextile.refresh.split import Split, with_splits
+from bitextile.schemas.frames import marked
+from bitextile.schemas.provenance import PLACES
+from bitextile.schemas.tables import KEPT, PASSED, SPLIT, with_reasons
 from bitextile.tasks.prepare.pairs import prepare_pairs
-from bitextile.tasks.split.held_out import IS_HOLDOUT, HeldOut, sides
-from bitextile.text.hashing import file_digest
-from bitextile.text.languages import Language, LanguagePair
+from bitextile.tasks.split.held_out import IS_HOLDOUT
+from bitextile.text.languages import Language, LanguagePair, pair_name
 from bitextile.text.repairs import repaired
-from bitextile.workspace.workspace import Workspace
+from bitextile.workspace.models import Models
+from bitextile.workspace.searchable import CachedCollection
 
-_PROVENANCE = ("source", "domain", "licence")
+_PROVENANCE = ("source", "domain", "licence", *PLACES)
 
 
-def _drafts(rows: pl.DataFrame, langs: LanguagePair) -> Iterator[pl.DataFrame]:
+def usable(models: Models, langs: LanguagePair, file: Path) -> pl.DataFrame:
+    """A round's rows that pass the rules."""
+    return pl.concat(_ruled(Runner(), models, {langs: file})[langs]).filter(PASSED)
+
+
+def check_synthetic(
+    run: Runner,
+    models: Models,
+    files: Mapping[LanguagePair, Path],
+    texts: Mapping[Language, Shards],
+    real: Split,
+    checks: Mapping[LanguagePair, Checks],
+    from_pairs: bool,
+) -> dict[LanguagePair, Shards]:
+    """Give each direction's back-translations their provenance, scores, reasons and `split`.
+
+    With `from_pairs`, they were made from the sides of real pairs, and not from monolingual text.
+    """
+    cache, drafts, directed = models.cache, {}, {}
+    for langs, pairs in _ruled(run, models, files).items():
+        drafts[langs] = _with_origins(cache, pairs, _origins(cache, pairs, langs[1], texts, real))
+        # They share their language pair's calibration, which verdicts may have fitted.
+        fitted = (checks.get(langs) or checks[langs[::-1]]).scorer
+        scorer = replace(models.scorer(langs), calibration=fitted.calibration if fitted else None)
+        directed[langs] = replace(Checks.of(models, langs), scorer=scorer)
+    checked = road.check_pairs(run, cache, drafts, directed) if drafts else {}
+    return run.each(keep_apart, {p: (cache, p, checked[p], real, from_pairs) for p in checked})
+
+
+def keep_apart(
+    cache: Cache, langs: LanguagePair, pairs: Shards, real: Split, from_pairs: bool
+) -> Shards:
+    """Reject what gives held-out text away, and what people have translated by now."""
+    with CachedCollection(cache, pairs, f"synthetic {pair_name(langs)}") as collection:
+        found = real.held.find(collection)
+    published = pl.concat(
+        Shards.joined(real.pairs.values())
+        .columns(pl.col("src_key", "tgt_key").filter(pl.col("split").is_not_null()))
+        .get_columns()
+    )
+    is_real = pl.col("src_key", "tgt_key") if from_pairs else pl.col("tgt_key")
+    rows = pairs.columns("src_key", "tgt_key", PASSED.alias("passed"))
+    fates = rows.select(
+        leak=marked(found.filter(~IS_HOLDOUT)["row"], len(rows)),
+        holdout=marked(found.filter(IS_HOLDOUT)["row"], len(rows)),
+        translated=pl.all_horizontal(is_real.is_in(published.implode())),
+    )
+    split = pl.when(rows["passed"] & ~pl.any_horizontal(pl.all())).then(pl.lit("train", SPLIT))
+    return with_splits(cache, pairs, fates.with_columns(split=split))
+
+
+def _ruled(
+    run: Runner, models: Models, files: Mapping[LanguagePair, Path]
+) -> dict[LanguagePair, Shards]:
+    """Rounds' rows with the reasons of the rules. Training and publishing share this result."""
+    drafts = {
+        langs: _round_pairs(models.cache, pl.read_parquet(file, glob=False), langs)
+        for langs, file in files.items()
+    }
+    rules = {langs: models.rules.of(*langs) for langs in files}
+    return road.with_rules(run, models.cache, drafts, rules) if files else {}
+
+
+@step(version=1)
+def _round_pairs(rows: pl.DataFrame, langs: LanguagePair) -> Iterator[pl.DataFrame]:
     checks = {
         "round_trip": pl.col("round_trip"),
         "unknown_token": pl.col("src").str.contains("<unk>|⁇"),
     }
-    for part in rebatched([rows]):
-        yield prepare_pairs(
-            with_reasons(part, checks).with_columns(origin=pl.lit("synthetic")), langs
-        )
+    # An older round may hold its real side as it was before repairs.
+    for part in cut_by_content([repaired(rows, {"tgt": langs[1]})]):
+        credit = pl.format("{}, for round {}", "model", "round")
+        part = with_reasons(part, checks).with_columns(origin=pl.lit("synthetic"), source=credit)
+        yield prepare_pairs(part, langs)
 
 
-def usable(workspace: Workspace, langs: LanguagePair, file: Path) -> pl.DataFrame:
-    """A round's rows that pass the rules."""
-    drafts = _drafts(pl.read_parquet(file, glob=False), langs)
-    return pl.concat(road.with_rules(workspace.models, drafts, langs)).filter(PASSED)
-
-
-def check_synthetic(
-    workspace: Workspace,
-    langs: LanguagePair,
-    texts: Mapping[Language, Shards],
-    checked: Mapping[LanguagePair, Shards],
-    held: HeldOut,
-    splits: Split,
-) -> Shards:
-    """Give a direction's back-translations their scores and reasons.
-
-    One whose real side is no longer in any source has gone with it.
-    """
-    models = workspace.models
-    cache = workspace.cache
-    file = workspace.synthetic[langs]
-    lang = langs[1]
-    real_sides = [
-        (shards, "src" if own[0] == lang else "tgt")
-        for own, shards in checked.items()
-        if lang in own
+def _origins(
+    cache: Cache, pairs: Shards, lang: Language, texts: Mapping[Language, Shards], real: Split
+) -> list[Shard]:
+    """Where the real sides of some back-translations stand in today's sentences and pairs."""
+    wanted = _real_sides(cache, pairs.only("tgt"))
+    tables = [(texts.get(lang, Shards()), "text")]
+    tables += [
+        (shards, ("src", "tgt")[langs.index(lang)])
+        for langs, shards in real.checked.items()
+        if lang in langs
     ]
-    from_pairs = workspace.config.backtranslate.text == "pairs"
+    return [
+        _find_origins(cache, shard, column, wanted).single
+        for table, column in tables
+        for shard in table.each
+    ]
 
-    def sourced() -> Iterator[pl.DataFrame]:
-        # An older round may hold its real side as it was before repairs.
-        rows = repaired(pl.read_parquet(file, glob=False), {"tgt": lang})
-        places = [
-            own.filter(PASSED).select(*_PROVENANCE, tgt="text")
-            for own in texts.get(lang, Shards()).scans()
-        ]
-        places += [
-            own.filter(KEPT).select(*_PROVENANCE, tgt=side)
-            for shards, side in real_sides
-            for own in shards.scans()
-        ]
-        found = pl.concat(
-            own.filter(pl.col("tgt").is_in(rows["tgt"].implode())).collect() for own in places
-        )
-        rows = rows.join(found.unique("tgt", keep="first"), on="tgt", maintain_order="left")
-        return _drafts(
-            rows.with_columns(
-                source=pl.format("{}, for round {} + {}", "model", "round", "source")
-            ),
-            langs,
-        )
 
-    def apart() -> Iterator[pl.DataFrame]:
-        # Once people have translated a sentence, the machine's translation has had its use.
-        keys = sum(checked.values(), Shards()).columns("src_key", "tgt_key")
-        real = pl.concat(keys.filter(splits.pairs["split"].is_not_null()).get_columns()).implode()
-        repeats = pl.col("tgt_key").is_in(real)
-        if from_pairs:
-            repeats &= pl.col("src_key").is_in(real)
-        found, count = splits.held_out(held).find(list(sides(pairs))), pairs.count()
-        flags = pl.select(
-            leak=marked(found.filter(~IS_HOLDOUT)["row"], count),
-            holdout=marked(found.filter(IS_HOLDOUT)["row"], count),
-        )
-        for rows in flagged(road.selected(models, pairs, langs, scorer), flags):
-            yield with_reasons(rows, {"translated": repeats})
+@step(version=1)
+def _real_sides(pairs: Shards) -> pl.DataFrame:
+    return pairs.columns("tgt")
 
-    inputs = (
-        file_digest(file),
-        langs,
-        lang in texts and texts[lang].cache_key,
-        [s.cache_key for s, _ in real_sides],
-    )
-    drafts, scorer = cache.step("synthetic", 2, inputs, sourced), human.scorer(workspace, langs)
-    pairs = road.scored(models, road.ruled(models, drafts, langs), langs, scorer)
-    return cache.step(
-        "synthetic-checked",
-        2,
-        (pairs.cache_key, splits.shards.cache_key, from_pairs, models.settings.scoring.best_words),
-        apart,
-    )
+
+@step(version=1)
+def _find_origins(shard: Shard, column: str, wanted: Shards) -> pl.DataFrame:
+    rows = shard.scan().filter(PASSED if column == "text" else KEPT)
+    if column == "text":
+        rows = rows.with_columns(src_file="file", src_line="line", tgt_file="file", tgt_line="line")
+    elif column == "src":
+        rows = rows.rename(
+            dict(zip(PLACES, (*PLACES.names()[2:], *PLACES.names()[:2]), strict=True))
+        )
+    is_wanted = pl.col("tgt").is_in(wanted.single.read()["tgt"].implode())
+    return rows.select(*_PROVENANCE, tgt=column).filter(is_wanted).collect()
+
+
+@step(version=1)
+def _with_origins(pairs: Shards, origins: Sequence[Shard]) -> Iterator[pl.DataFrame]:
+    """A back-translation whose real side is no longer in any source has gone with it."""
+    first = Shards(tuple(origins)).columns().unique("tgt", keep="first")
+    for rows in pairs:
+        credited = rows.drop(_PROVENANCE).with_columns(credit=rows["source"])
+        placed = credited.join(first, on="tgt", maintain_order="left")
+        yield placed.with_columns(source=pl.format("{} + {}", "credit", "source"), ruled=True)

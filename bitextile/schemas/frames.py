@@ -1,11 +1,16 @@
 """Streams of frames, which keep memory to the size of a shard."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 import polars as pl
 
 SHARD_ROWS = 100_000
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def rebatched(frames: Iterable[pl.DataFrame], size: int = SHARD_ROWS) -> Iterator[pl.DataFrame]:
@@ -42,29 +47,17 @@ def numbered(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 
 def marked(rows: pl.Series, count: int) -> pl.Series:
     """For each of so many rows, whether its number is among `rows`."""
-    return pl.int_range(count, dtype=pl.UInt32, eager=True).is_in(rows.implode())
+    return pl.repeat(False, count, eager=True).scatter(rows.unique().sort(), True)
 
 
-def beside(frames: Iterable[pl.DataFrame], columns: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """Each frame with its part of some columns that were computed over all the rows."""
-    start = 0
-    for frame in frames:
-        yield frame.hstack(columns.slice(start, len(frame)))
-        start += len(frame)
-
-
-def overlapped(
-    step: Callable[[pl.DataFrame], pl.DataFrame], frames: Iterable[pl.DataFrame]
-) -> Iterator[pl.DataFrame]:
-    """Apply a step to each frame while the next is being made, since neither fills every core."""
-    pool = ThreadPoolExecutor(1)
+def overlapped(step: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Apply a step to two items at a time while the next is made, since none fills every core."""
+    pool, running = ThreadPoolExecutor(2), deque[Future[Result]]()
     try:
-        running = None
-        for frame in frames:
-            previous, running = running, pool.submit(step, frame)
-            if previous:
-                yield previous.result()
-        if running:
-            yield running.result()
+        for item in items:
+            running.append(pool.submit(step, item))
+            if len(running) > 2:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)  # A run that is stopped waits for no step.
+        pool.shutdown(cancel_futures=True)

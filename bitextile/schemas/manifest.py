@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from bitextile.schemas.tables import SPLITS
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class InputFile(BaseModel):
@@ -146,8 +146,15 @@ class Manifest(BaseModel):
     def remarks(self) -> list[str]:
         """What was repaired or is in the other Chinese script, by language and language pair."""
         return [
-            f"{name}: {own}" for name, counts in self.counts().items() for own in counts.remarks
+            f"{name}: {line}" for name, counts in self.counts().items() for line in counts.remarks
         ]
+
+    @property
+    def headline(self) -> str:
+        return (
+            f"{self.total.kept:,} pairs were kept and {self.total.rejected:,} rejected, on "
+            f"{self.created:%Y-%m-%d at %H:%M} UTC. {' '.join(self.accepted)}"
+        ).strip()
 
     @property
     def total(self) -> Counts:

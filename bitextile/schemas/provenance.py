@@ -1,5 +1,7 @@
 """Where a row comes from. `source` says it for people, and code reads the other columns."""
 
+from collections.abc import Collection
+
 import polars as pl
 
 PLACES = pl.Schema(
@@ -10,24 +12,50 @@ PLACES = pl.Schema(
         "tgt_line": pl.UInt32(),
     }
 )
-"""The file and first line of each side of a pair. Null where a person or a model wrote that side."""
+"""The file and first line of each side. A translator's side has those of the text it translates."""
+
+FILES = pl.col("^(src_|tgt_)?file$")
+"""The file of a sentence, or those of a pair."""
+FROM_LINE = ("line", "source", "src_line", "tgt_line", "position", "document")
+"""The columns that change when a row moves up or down its file."""
+
+_PLACE = r"(?s)^(.*):(\d+)(?:-\d+)?$"
 
 
 def with_places(rows: pl.LazyFrame, line_offset: int) -> pl.LazyFrame:
-    """Shift the `line` of some rows from a file, and add the columns that follow from it."""
-    rows, line = rows.with_columns(pl.col("line") + line_offset), pl.col("line")
+    """Shift the `line` of some sentences or given pairs, and fill the columns that follow from it."""
+    line = pl.col("line")
+    rows = rows.with_columns((line + line_offset).cast(pl.UInt32))
     if "file" in rows.collect_schema():
-        source = _place("file")
-        document = pl.when("is_document").then(source).otherwise("document")
+        source = _source("file")
+        document = pl.when("line_is_document").then(source).otherwise("document")
         return rows.with_columns(source=source, document=document)
-    other = pl.when(pl.col("tgt_file") != pl.col("src_file")).then(_place("tgt_file"))
+    other = pl.when(pl.col("tgt_file") != pl.col("src_file")).then(_source("tgt_file"))
     return rows.with_columns(
-        src_line=line.cast(pl.UInt32),
-        tgt_line=line.cast(pl.UInt32),
-        source=pl.concat_str(_place("src_file"), other, separator=" + ", ignore_nulls=True),
-        position=pl.when(pl.col("document").is_not_null()).then(line.cast(pl.UInt32)),
+        src_line=line,
+        tgt_line=line,
+        source=pl.concat_str(_source("src_file"), other, separator=" + ", ignore_nulls=True),
+        position=pl.when(pl.col("document").is_not_null()).then(line),
     )
 
 
-def _place(file: str) -> pl.Expr:
+def is_from(files: Collection[str]) -> pl.Expr:
+    """Whether a sentence, or either side of a pair, is from one of some files."""
+    return pl.any_horizontal(FILES.is_in(list(files))).fill_null(False)
+
+
+def places_from_source() -> dict[str, pl.Expr]:
+    """`PLACES` for stored rows that have only a `source`.
+
+    This is the migration for corpus formats 1 and 2, and for the items of the annotation log.
+    """
+    places = pl.col("source").str.split(" + ").list.filter(pl.element().str.contains(_PLACE))
+    columns = {}
+    for side, place in (("src", places.list.first()), ("tgt", places.list.last())):
+        columns[f"{side}_file"] = place.str.extract(_PLACE, 1)
+        columns[f"{side}_line"] = place.str.extract(_PLACE, 2).cast(pl.UInt32)
+    return columns
+
+
+def _source(file: str) -> pl.Expr:
     return pl.concat_str(file, "line", separator=":")

@@ -1,15 +1,14 @@
 """The columns of each table. docs/corpus.md says what the published ones mean."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 
 import polars as pl
 
-from bitextile.schemas.frames import beside
+from bitextile.schemas.provenance import PLACES
 
 SPLITS = ("train", "dev", "test")
 ORIGINS = ("given", "mined", "human")
-# Marks in the `source` of a human pair that is no fit reference for dev or test.
-UNEDITED, PHRASE = "draft unchanged", "phrase"
+SPLIT = pl.Enum(SPLITS)
 SCORES = ("margin", "similarity", "coverage", "quality", "qe")
 # A stored vector's largest component. Without VNNI, a processor sums two products of bytes in 16
 # bits, and 2 * 180 * 90 is the most that fits.
@@ -18,37 +17,40 @@ VECTOR_LEVELS = 90
 _PROVENANCE = dict.fromkeys(("source", "domain", "licence"), pl.String())
 _REASONS = {"reasons": pl.List(pl.String)}
 
-SENTENCES = pl.Schema({"text": pl.String(), "lang": pl.String(), **_PROVENANCE, **_REASONS})
-FORMAT_1_PAIRS = pl.Schema(
-    {
-        **dict.fromkeys(("id", "src", "tgt", "src_lang", "tgt_lang", "origin"), pl.String()),
-        **_PROVENANCE,
-        **dict.fromkeys(SCORES, pl.Float32()),
-        **_REASONS,
-    }
-)
-PAIRS = pl.Schema(
-    {
-        **FORMAT_1_PAIRS,
-        "document": pl.String(),
-        "position": pl.UInt32(),
-        "repairs": pl.List(pl.String),
-    }
-)
-# Until it is published, a pair also carries mining's belief in it, what its source declares, and
-# the key of each side.
+# By corpus format: the columns of published pairs, and of rejected sentences.
+_PAIRS_1 = {
+    **dict.fromkeys(("id", "src", "tgt", "src_lang", "tgt_lang", "origin"), pl.String()),
+    **_PROVENANCE,
+    **dict.fromkeys(SCORES, pl.Float32()),
+    **_REASONS,
+}
+_PAIRS_2 = _PAIRS_1 | {
+    "document": pl.String(),
+    "position": pl.UInt32(),
+    "repairs": pl.List(pl.String),
+}
+_SENTENCES_1 = {"text": pl.String(), "lang": pl.String(), **_PROVENANCE, **_REASONS}
+PAIRS = pl.Schema({**_PAIRS_2, **PLACES})
+SENTENCES = pl.Schema({**_SENTENCES_1, "file": pl.String(), "line": pl.UInt32()})
+PAIRS_BY_FORMAT = {1: pl.Schema(_PAIRS_1), 2: pl.Schema(_PAIRS_2), 3: PAIRS}
+SENTENCES_BY_FORMAT = {1: pl.Schema(_SENTENCES_1), 2: pl.Schema(_SENTENCES_1), 3: SENTENCES}
+
+# A pair on its way to being published.
 DRAFT_PAIRS = pl.Schema(
     {
         **PAIRS,
-        "probability": pl.Float32(),
+        "probability": pl.Float32(),  # Mining's belief in it.
         "trusted": pl.Boolean(),
-        "declared": pl.String(),
+        "declared": pl.String(),  # dev or test, if it is of the user's own set.
+        "unfit": pl.Boolean(),  # No reference for dev or test, such as an unedited machine draft.
+        "ruled": pl.Boolean(),  # The rules have already given it their reasons.
         "other_script": pl.Boolean(),
         "repeat_key": pl.UInt64(),
         "src_key": pl.UInt64(),
         "tgt_key": pl.UInt64(),
     }
 )
+VERDICTS = pl.Schema({"id": pl.String(), "repeat_key": pl.UInt64(), "good": pl.Boolean()})
 # The split of every sentence that any version has held, by its key.
 SENTENCE_SPLITS = pl.Schema({"key": pl.UInt64(), "split": pl.String()})
 # Held-out text. Its `role` is holdout, dev or test. What the user named has its file as `source`, and
@@ -122,9 +124,3 @@ def with_reasons(rows: pl.DataFrame, checks: Mapping[str, pl.Expr]) -> pl.DataFr
     changed = rows["reasons"].filter(where).list.concat(added)
     order = pl.when(where).then(len(rows) + where.cum_sum() - 1).otherwise(pl.int_range(pl.len()))
     return rows.with_columns(reasons=pl.lit(pl.concat([rows["reasons"], changed])).gather(order))
-
-
-def flagged(frames: Iterable[pl.DataFrame], flags: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """Add reasons from `flags`, which has a column for each and a row for each row of the frames."""
-    for rows in beside(frames, flags):
-        yield with_reasons(rows, {name: pl.col(name) for name in flags.columns}).drop(flags.columns)

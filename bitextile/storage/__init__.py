@@ -1,1 +1,1 @@
-"""Versions and caches: the only code that writes inside a workspace."""
+"""What a workspace keeps for good: versions, annotations, rounds and the record of holdouts."""

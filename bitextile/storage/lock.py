@@ -26,9 +26,9 @@ def exclusive(root: Path, *, wait: bool = False) -> Iterator[None]:
     try:
         for folders in ("corpus", "cache", "cache/*", "cache/*/*", "rounds/*/*"):
             for abandoned in root.glob(f"{folders}/{PARTIAL}*"):
-                # `explain` takes no lock, and may be writing an index now.
+                # `explain` and `export` take no lock, and may be writing to the cache now.
                 if (
-                    abandoned.parent.name != "index"
+                    abandoned.parent.name not in ("frames", "index")
                     or time.time() - abandoned.stat().st_mtime > 3_600
                 ):
                     remove(abandoned)

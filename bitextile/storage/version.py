@@ -1,7 +1,6 @@
-"""One version's files: reading a published one, and writing the next."""
+"""Reading a published version's files."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -10,8 +9,8 @@ import polars as pl
 
 from bitextile.errors import InputError
 from bitextile.schemas.manifest import Manifest
-from bitextile.schemas.tables import FORMAT_1_PAIRS, PAIRS
-from bitextile.storage.card import card
+from bitextile.schemas.provenance import places_from_source
+from bitextile.schemas.tables import PAIRS, SENTENCES
 from bitextile.text.hashing import file_digest
 from bitextile.text.languages import Language, Traits, distinct
 
@@ -19,10 +18,9 @@ from bitextile.text.languages import Language, Traits, distinct
 DATA, SYNTHETIC = "data/*/*", "synthetic/*/*"
 REJECTED, REJECTED_SENTENCES = "rejected/*/pairs-*", "rejected/*/sentences-*"
 REJECTED_SYNTHETIC = "rejected/*/synthetic-*"
-SENTENCE_SPLITS_FILE = "sentence-splits.parquet"
+SENTENCE_SPLITS_FILES = "sentence-splits*.parquet"
+OF_ROWS = DATA, SYNTHETIC, REJECTED, REJECTED_SYNTHETIC, REJECTED_SENTENCES
 REPORT = "report.html"
-
-_FILE_ROWS = 500_000
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,10 @@ class Part:
     path: Path
     sha256: str
     without: frozenset[str] = frozenset()
+
+    @property
+    def cache_key(self) -> object:
+        return self.sha256, self.split
 
     @property
     def name(self) -> str:
@@ -46,9 +48,7 @@ class Part:
 
     def scan(self) -> pl.LazyFrame:
         """Its rows, with the columns of today's format."""
-        rows = self.stored()
-        if rows.collect_schema() == FORMAT_1_PAIRS:
-            rows = rows.with_columns(document=None, position=None, repairs=[]).cast(PAIRS)
+        rows = _migrated(self.stored())
         if self.without and self.split:
             rows = rows.filter(~pl.col("id").is_in(list(self.without)))
         return rows
@@ -90,6 +90,10 @@ class Version:
         return self.manifest.version
 
     @property
+    def cache_key(self) -> object:
+        return self.manifest.checksums
+
+    @property
     def has_format_1_keys(self) -> bool:
         return self.manifest.format_version == 1 or self.manifest.carries_format_1_keys
 
@@ -116,49 +120,14 @@ class Version:
         return filter(Part.is_intact, self.parts(pattern))
 
 
-class Draft:
-    """A version that is being written."""
-
-    def __init__(self, name: str, folder: Path) -> None:
-        self.name, self.folder = name, folder
-        self._waiting: dict[str, pl.DataFrame] = {}
-        self._files: dict[str, int] = {}
-
-    def add(self, stem: str, rows: pl.DataFrame) -> None:
-        """Append rows to the files STEM-00000.parquet and on, which are cut at a fixed length."""
-        rows = pl.concat([self._waiting.get(stem, rows.clear()), rows])
-        while len(rows) >= _FILE_ROWS:
-            self._write(stem, rows.head(_FILE_ROWS))
-            rows = rows.slice(_FILE_ROWS)
-        self._waiting[stem] = rows
-
-    def flush(self) -> None:
-        for stem, rows in self._waiting.items():
-            if len(rows):
-                self._write(stem, rows)
-        self._waiting.clear()
-
-    def seal(self, sentence_splits: pl.DataFrame) -> dict[str, str]:
-        """Write the last file, and return the checksums of all."""
-        self.flush()
-        sentence_splits.rechunk().write_parquet(self.folder / SENTENCE_SPLITS_FILE)
-        files = sorted(self.folder.rglob("*.parquet"))
-        return {file.relative_to(self.folder).as_posix(): file_digest(file) for file in files}
-
-    def share(self, checksums: dict[str, str], earlier: list[Part]) -> None:
-        """Make each file that an earlier version has a hard link to that one."""
-        stored, link = {part.sha256: part.path for part in earlier}, self.folder / "link"
-        for name, sha256 in checksums.items():
-            if sha256 in stored:
-                with suppress(OSError):  # A file system without links keeps the copy.
-                    link.hardlink_to(stored[sha256])
-                    link.replace(self.folder / name)
-
-    def describe(self, manifest: Manifest, report: str) -> None:
-        (self.folder / "manifest.json").write_text(manifest.model_dump_json(indent=2), "utf-8")
-        (self.folder / "README.md").write_text(card(manifest), "utf-8")
-        (self.folder / REPORT).write_text(report, "utf-8")
-
-    def _write(self, stem: str, rows: pl.DataFrame) -> None:
-        index = self._files[stem] = self._files.get(stem, -1) + 1
-        rows.rechunk().write_parquet(self.folder / f"{stem}-{index:05}.parquet", mkdir=True)
+def _migrated(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """Pairs or sentences of an earlier corpus format, with the columns of today's."""
+    columns = rows.collect_schema()
+    if "id" in columns and "repairs" not in columns:
+        rows = rows.with_columns(document=None, position=None, repairs=[])
+    if "id" in columns and "src_file" not in columns:
+        return rows.with_columns(**places_from_source()).cast(PAIRS)
+    if "text" in columns and "file" not in columns:
+        places = places_from_source()
+        return rows.with_columns(file=places["src_file"], line=places["src_line"]).cast(SENTENCES)
+    return rows

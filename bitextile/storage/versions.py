@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import filterfalse
 from pathlib import Path
 
 import polars as pl
@@ -13,7 +14,8 @@ from bitextile.errors import InputError
 from bitextile.formats.atomic import PARTIAL, atomically, remove, write_text
 from bitextile.schemas.manifest import FORMAT_VERSION, Manifest
 from bitextile.schemas.tables import SENTENCE_SPLITS
-from bitextile.storage.version import SENTENCE_SPLITS_FILE, Draft, Version
+from bitextile.storage.draft import Draft
+from bitextile.storage.version import SENTENCE_SPLITS_FILES, Part, Version
 from bitextile.text.languages import Traits
 
 _NAME = re.compile(r"v\d{4,}")
@@ -76,22 +78,25 @@ class Versions:
         """The split of every sentence that has been published, by its key in the newest version."""
         if not (newest := self.newest()):
             return SENTENCE_SPLITS.to_frame()
-        for part in newest.intact(SENTENCE_SPLITS_FILE):
-            return part.scan().filter(wanted).collect()
-        raise InputError(
-            f"{newest.folder / SENTENCE_SPLITS_FILE} is missing or damaged, so test sentences "
-            "could reach training.\nRestore it from a backup, or move that version's folder out "
-            "of the corpus."
-        )
+        parts = newest.parts(SENTENCE_SPLITS_FILES)
+        for part in filterfalse(Part.is_intact, parts):
+            raise InputError(
+                f"{part.path} is missing or damaged, so test sentences could reach training.\n"
+                "Restore it from a backup, or move that version's folder out of the corpus."
+            )
+        return pl.concat(part.scan() for part in parts).filter(wanted).collect()
 
     @contextmanager
-    def draft(self) -> Iterator[Draft]:
-        """Yield the next version, and publish it unless the block raises."""
+    def draft(self, earlier: Sequence[Part]) -> Iterator[Draft]:
+        """Yield the next version, and publish it unless the block raises.
+
+        It shares those of the `earlier` files that it has too.
+        """
         names = self.names()
         name = f"v{int(names[-1][1:]) + 1 if names else 1:04}"
         with atomically(self.folder / name) as folder:
             folder.mkdir()
-            yield Draft(name, folder)
+            yield Draft(name, folder, earlier)
 
     def sources(self) -> dict[str, str]:
         """Each input's SHA-256 at the last refresh, which may have published nothing."""
@@ -99,7 +104,7 @@ class Versions:
             return {}
         if (file := self.folder.with_name(_SOURCES)).exists():
             return json.loads(file.read_bytes())
-        return {own.path: own.sha256 for own in newest.manifest.inputs}
+        return {file.path: file.sha256 for file in newest.manifest.inputs}
 
     def note_sources(self, sources: dict[str, str]) -> None:
         write_text(self.folder.with_name(_SOURCES), json.dumps(sources))

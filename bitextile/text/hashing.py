@@ -2,13 +2,19 @@
 
 import hashlib
 import json
+import os
+import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 import xxhash
 from pydantic_core import to_jsonable_python
+
+_FILE_HASHES: dict[object, str] = {}
 
 
 def digest(value: object) -> str:
@@ -19,17 +25,34 @@ def digest(value: object) -> str:
 
 def file_digest(path: Path) -> str:
     """The SHA-256 of a file, as `sha256sum` prints it."""
+    return _file_hash(path, hashlib.sha256)
+
+
+def checksum(path: Path) -> str:
+    """A hash of a file that is quick enough to check whenever the file is used."""
+    return _file_hash(path, xxhash.xxh3_128)
+
+
+def _file_hash(path: Path, algorithm: Callable[[], Any]) -> str:
+    """A process reads a file once for this, and again only if the file has changed."""
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def checksum(*files: Path) -> str:
-    """A hash of some files' bytes that is quick enough to check whenever they are used."""
-    total = xxhash.xxh3_128()
-    for path in files:
-        with path.open("rb") as file:
-            hashlib.file_digest(file, lambda: total)
-    return total.hexdigest()
+        stat = os.fstat(file.fileno())
+        state = (
+            algorithm,
+            stat.st_dev,
+            stat.st_ino,
+            stat.st_size,
+            stat.st_mtime_ns,
+            stat.st_ctime_ns,
+        )
+        if known := _FILE_HASHES.get(state):
+            return known
+        # A file that was written a moment ago could change again and keep its dates.
+        is_settled = time.time() - stat.st_ctime > 2
+        hexadecimal = hashlib.file_digest(file, algorithm).hexdigest()
+    if is_settled:
+        _FILE_HASHES[state] = hexadecimal
+    return hexadecimal
 
 
 def hashed(texts: pl.Expr) -> pl.Expr:

@@ -44,7 +44,7 @@ class Input:
         return [file_digest(path) for path in self.paths]
 
     @property
-    def key(self) -> object:
+    def cache_key(self) -> object:
         """All that its rows and their provenance depend on."""
         declared = {field.name: getattr(self, field.name) for field in fields(self)}
         return declared | {"root": None, "digests": self.digests}

@@ -62,9 +62,7 @@ def remembered(workspace: Workspace) -> pl.DataFrame:
         return HELD.to_frame()
     pairs = held_back(newest)
     explained = HeldOut(listed(workspace.test_sets), traits=workspace.config.language)
-    rest = pairs.filter(
-        ~explained.with_translations(list(sides([pairs]))).holding(*pairs["src", "tgt"])
-    )
+    rest = pairs.filter(~explained.with_translations(sides(pairs)).holding(*pairs["src", "tgt"]))
     # Which file held a pair is not known, so each of them must be lifted.
     texts = texts_of(rest).join(pl.DataFrame({"source": lost}), how="cross")
     return conform(texts.with_columns(original=pl.lit("")), HELD).unique(maintain_order=True)
@@ -83,7 +81,7 @@ def unlisted(workspace: Workspace) -> pl.DataFrame:
     return remembered(workspace).join(now, on="original", how="anti", maintain_order="left")
 
 
-def explain_unlisted(workspace: Workspace) -> None:
+def note_unlisted(workspace: Workspace) -> None:
     """Say what stays held out though no file lists it, so that nobody wonders why."""
     counts = unlisted(workspace).group_by("source").agg(_IS_LIFTABLE.sum()).sort("source")
     for source, count in counts.iter_rows():

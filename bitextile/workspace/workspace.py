@@ -7,15 +7,17 @@ from itertools import combinations, filterfalse
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from bitextile.engine.cache import Cache
 from bitextile.engine.scores import readable
 from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions
-from bitextile.refresh import coverage
 from bitextile.storage.annotations import DONE, Log, Row
 from bitextile.storage.holdouts import Remembered
 from bitextile.storage.rounds import Rounds
 from bitextile.storage.versions import Versions
+from bitextile.tasks.align.statistical import divided
 from bitextile.tasks.mine.plan import Direction, plan
 from bitextile.text.languages import (
     UNDETERMINED,
@@ -197,24 +199,18 @@ class Workspace:
 
     def check(self, *, pairs: bool = True) -> None:
         """Raise what is wrong with the configuration or its paths, before any work is done."""
-        _ = (
-            self.texts,
-            self.bitexts,
-            self.holdouts,
-            self.models.rules,
-            self.models.scorer.calibrations,
-        )
-        self.models.scorer.check_calibrations(self.pairs)
+        models, _ = self.models, (self.texts, self.bitexts, self.holdouts, self.models.rules)
+        models.calibrations.check(self.pairs)
         for lang in self.embedded:
-            self.models.vectors(lang)
-        for name in filter(None, self.models.scorer.estimators):
+            models.vectors(lang)
+        for name in filter(None, models.estimators):
             if not named_pair(name, self.directions):
                 raise InputError(
                     f"{self.file}: scoring.estimator.{name} is none of its directions."
                 )
-        _ = [named.key for way in self.directions if (named := self.models.scorer.named(way))]
-        for langs in filterfalse(readable, self.pairs):
-            coverage.require_segmenters(langs)
+        _ = [named.cache_key for langs in self.directions if (named := models.scorer(langs).named)]
+        for langs in filterfalse(readable, self.pairs):  # The aligner may need a library for words.
+            divided(pl.DataFrame(schema={"src": pl.String, "tgt": pl.String}), langs)
         for lang, _tgt in (*self.pairs, *self.synthetic) if self.config.scoring.best_words else ():
             require_segmenter(lang)
         if unused := self.config.rules.unused(self.pairs):

@@ -1,39 +1,54 @@
 """The refresh graph: raw text in, a version out."""
 
-from itertools import product
+from functools import partial
 
+from bitextile.corpus.report import summary
 from bitextile.engine.runner import Runner
-from bitextile.refresh import changes, gates, publish, split, steps
-from bitextile.refresh.publish import Refreshed
+from bitextile.engine.shards import Shards
+from bitextile.refresh import changes, gates, human, read, road
+from bitextile.refresh.coverage import with_coverage
+from bitextile.refresh.manifest import used_models
+from bitextile.refresh.mine import mine_pairs
+from bitextile.refresh.publish import Contents, Refreshed, publish
+from bitextile.refresh.split import split
 from bitextile.refresh.synthetic import check_synthetic
+from bitextile.workspace.held_out import read_holdouts
 from bitextile.workspace.workspace import Workspace
 
-STAGES = 15
+STAGES = 21
 
 
-def refresh(run: Runner, workspace: Workspace, accept: bool = False) -> Refreshed:
+def refresh(run: Runner, space: Workspace, accept: bool = False) -> Refreshed:
     """Mine, check and split a workspace's sources, and publish what changed as a new version."""
-    w, start = workspace, run.once(changes.look_for_changes, workspace)
+    start = run.once(changes.look_for_changes, space)
     if start.unchanged:
         return start.unchanged
-    passed = run.once(gates.check_sources, w, accept)
-    texts = run.each(steps.read_text, {x: (w, x) for x in w.texts})
-    given = run.each(steps.read_bitext, {p: (w, p) for p in w.bitexts})
-    held = run.once(steps.read_holdouts, w)
-    embedded = run.parts(
-        steps.embed, {x: [(w, x, *a) for a in steps.embedding_parts(texts[x])] for x in w.embedded}
+    cache, models, config, pairs = space.cache, space.models, space.config, space.pairs
+    accepted = run.once(gates.check_sources, space, accept)
+
+    texts = run.each(
+        read.read_text, {x: (models, x, space.texts[x], space.languages) for x in space.texts}
     )
-    shards = run.each(steps.shard, {x: (w, x, embedded[x]) for x in w.embedded})
-    searches = run.parts(
-        steps.search,
-        {p: [(w, p, *a) for a in product(shards[p[0]], shards[p[1]])] for p in w.mined},
-    )
-    mined = run.each(steps.mine, {p: (w, p, texts, searches[p]) for p in w.mined})
-    accepted = run.each(steps.accept, {p: (w, p, texts, mined) for p in w.hub_pairs})
-    checked = run.each(steps.check, {p: (w, p, given.get(p, []), accepted.get(p)) for p in w.pairs})
-    splits = run.once(split.split, w, checked, held)
-    real = texts, checked, held, splits
-    synthetic = run.each(check_synthetic, {p: (w, p, *real) for p in w.synthetic})
-    result = run.once(publish.publish, w, texts, mined, checked, splits, synthetic, passed)
-    run.once(changes.index, w, result, start, texts, searches, mined)
+    given = run.each(read.read_bitext, {p: (cache, p, files) for p, files in space.bitexts.items()})
+    held = run.once(read_holdouts, space)
+    texts = road.check_sentences(run, models, texts)
+    mined = mine_pairs(run, models, texts, space.mined, space.hub_pairs)
+    items = {p: space.annotated.get(p, []) for p in pairs}
+    translated = {p: human.translations(cache, items[p], p) for p in pairs}
+    drafts = {
+        p: Shards.joined(s[p] for s in (given, mined.drafts, translated) if p in s) for p in pairs
+    }
+
+    checks = run.each(human.apply_verdicts, {p: (models, p, items[p]) for p in pairs})
+    checked = road.check_pairs(run, cache, drafts, checks)
+    checked = with_coverage(run, cache, checked, space.versions.newest())
+    real = run.once(split, cache, space.versions, checked, held, config.splits)
+    from_pairs = config.backtranslate.text == "pairs"
+    synthetic = check_synthetic(run, models, space.synthetic, texts, real, checks, from_pairs)
+
+    scorers = [scorer for p in pairs if (scorer := checks[p].scorer)]
+    contents = Contents(texts, real, synthetic, used_models(models, space.embedded, scorers))
+    report = partial(summary, space, real.pairs, mined.candidates)
+    result = run.once(publish, space, contents, report, accepted)
+    run.once(changes.record, space, start, result, texts, mined)
     return result

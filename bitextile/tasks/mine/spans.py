@@ -51,7 +51,7 @@ class Sentences:
             .group_by(parts["span"], maintain_order=True)
             .agg(
                 text.filter(pl.col("text") != "").str.join().str.strip_chars_end(" "),
-                pl.col("domain", "licence", "document").first(),
+                pl.col("file", "line", "domain", "licence", "document").first(),
                 pl.col("repairs").explode().drop_nulls(),
                 source=lines.otherwise(source),
             )
@@ -59,16 +59,16 @@ class Sentences:
         )
 
 
-Sides = dict[str, Sentences]
+BySide = dict[str, Sentences]
 
 
-def with_mismatch(pairs: pl.DataFrame, sides: Sides) -> pl.DataFrame:
+def with_mismatch(pairs: pl.DataFrame, sides: BySide) -> pl.DataFrame:
     """Add the `mismatch` between the lengths of each pair's spans."""
     a, b = (pl.lit(s.length(pairs[f"{n}_first"], pairs[f"{n}_last"])) for n, s in sides.items())
     return pairs.with_columns(mismatch=length_mismatch(a, b).cast(pl.Float32))
 
 
-def grown(pairs: pl.DataFrame, sides: Sides, centres: tuple[Floats, Floats]) -> pl.DataFrame:
+def grown(pairs: pl.DataFrame, sides: BySide, centres: tuple[Floats, Floats]) -> pl.DataFrame:
     """Let spans take in the free sentences beside them, where the sides then fit better.
 
     A sentence is free unless it is in a pair that is all but certain.
@@ -93,7 +93,7 @@ def covered(pairs: pl.DataFrame, side: str) -> pl.Series:
 
 
 def _longer(
-    growing: pl.DataFrame, pairs: pl.DataFrame, side: str, step: int, sides: Sides
+    growing: pl.DataFrame, pairs: pl.DataFrame, side: str, step: int, sides: BySide
 ) -> pl.DataFrame:
     """The pairs whose span on one side can take a step, with it taken and the old fit kept."""
     first, last = pl.col(f"{side}_first"), pl.col(f"{side}_last")
@@ -107,7 +107,7 @@ def _longer(
 
 
 def _better(
-    offers: pl.DataFrame, side: str, sides: Sides, centres: tuple[Floats, Floats]
+    offers: pl.DataFrame, side: str, sides: BySide, centres: tuple[Floats, Floats]
 ) -> pl.DataFrame:
     """The offers that fit better than what they replace, with their new similarity."""
     other = next(name for name in SIDES if name != side)

@@ -20,6 +20,8 @@ PAIR_COLUMNS = (
     .cast(pl.UInt8)
     .alias("rank"),
     pl.col("quality"),
+    pl.col("declared").is_not_null(),
+    pl.col("reasons").list.contains("low_quality").alias("low_quality"),
 )
 
 

@@ -12,10 +12,15 @@ from bitextile.text.repairs import NO_REPAIRS, repaired
 from bitextile.text.repeats import repeat_key
 
 
+def draft_pairs(rows: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
+    """Raw `src` and `tgt` as draft pairs: cleaned, repaired, and with their ids and keys."""
+    return prepare_pairs(clean_pairs(rows, langs), langs)
+
+
 def clean_pairs(rows: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
     """Rows as a reader yields them, with clean and repaired text, `repairs` and `reasons`."""
     rows = rows.with_columns(src=clean(rows["src"], langs[0]), tgt=clean(rows["tgt"], langs[1]))
-    rows = with_reasons(rows, {"malformed": pl.col("malformed")}).drop("malformed")
+    rows = with_reasons(rows, {"malformed": pl.col("malformed")} if "malformed" in rows else {})
     return repair_pairs(rows, langs)
 
 
@@ -35,7 +40,9 @@ def join_sides(src: pl.DataFrame, tgt: pl.DataFrame) -> pl.DataFrame:
     provenance = [both(column, " + ") for column in ("source", "domain", "document")]
     provenance.append(both("licence", " AND "))
     repairs = src["repairs"].list.concat(tgt["repairs"]).list.unique().list.sort()
-    return pl.select(*provenance, src=src["text"], tgt=tgt["text"], repairs=repairs)
+    sides = {"src": src, "tgt": tgt}
+    places = [sides[s][name].alias(f"{s}_{name}") for s in sides for name in ("file", "line")]
+    return pl.select(*provenance, *places, src=src["text"], tgt=tgt["text"], repairs=repairs)
 
 
 def prepare_pairs(rows: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
@@ -57,5 +64,6 @@ def prepare_pairs(rows: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
     empty = is_empty(pl.col("src_key")) | is_empty(pl.col("tgt_key"))
     pairs = conform(with_reasons(pairs, {"empty": empty}), DRAFT_PAIRS)
     return pairs.with_columns(
-        pl.col("trusted").fill_null(False), pl.col("repairs").fill_null(NO_REPAIRS)
+        pl.col("trusted", "unfit", "ruled").fill_null(False),
+        pl.col("repairs").fill_null(NO_REPAIRS),
     )

@@ -34,6 +34,7 @@ def prepare_sentences(lines: pl.DataFrame, lang: Language, *, split: bool) -> pl
     untouched = pl.col("typed").str.contains(text, literal=True)
     rows = rows.with_columns(
         repairs=pl.when(untouched).then(NO_REPAIRS).otherwise("repairs"),
+        lang=pl.lit(lang.code),
         repeat_key=repeat_key(text, lang),
         other_script=in_other_script(rows["text"], lang),
     ).drop("typed")

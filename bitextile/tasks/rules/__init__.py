@@ -1,5 +1,7 @@
 """Cheap checks on sentences and pairs, as Polars expressions."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
@@ -9,9 +11,9 @@ from bitextile.schemas.tables import with_reasons
 from bitextile.tasks.rules import agreement, content, writing
 from bitextile.tasks.rules.custom import CustomRule
 from bitextile.tasks.rules.registry import RULES, TEXT_RULES, RuleOptions, Thresholds
-from bitextile.text.languages import Language, LanguagePair
+from bitextile.text.languages import Language
 
-__all__ = ["RuleOptions", "Rules", "agreement", "content", "writing"]
+__all__ = ["RuleOptions", "RuleSet", "Rules", "agreement", "content", "writing"]
 
 _ON_SCORES = {"min_quality", "min_coverage", "min_qe"}
 _VERSION = 3  # Raise it when a rule would judge the same text otherwise.
@@ -23,48 +25,62 @@ class Rules:
     def __init__(
         self, options: RuleOptions, languages: identify.IdentifyOptions, root: Path
     ) -> None:
-        self.options = options
-        self.custom = [CustomRule(named, root) for named in options.custom]
-        self._languages = languages
+        self._options, self._languages = options, languages
+        self._custom = [CustomRule(named, root) for named in options.custom]
 
     @property
     def identifier(self) -> identify.Identifier:
         return identify.load(self._languages)
 
-    def key(self, langs: tuple[Language] | LanguagePair) -> object:
-        """All that the reasons for a language's sentences, or a language pair's pairs, depend on."""
-        shared = _VERSION, [*RULES, *TEXT_RULES], langs, self.identifier.revision
-        if len(langs) == 1:
-            return shared, self.options.model_dump(exclude={"custom", "pair", *_ON_SCORES})
-        return (
-            shared,
-            self.options.of(langs).model_dump(exclude=_ON_SCORES),
-            [(rule.name, rule.revision) for rule in self.custom],
-        )
+    def of(self, src: Language, tgt: Language | None = None) -> "RuleSet":
+        """The rules for one language's sentences, or for a language pair's pairs."""
+        if not tgt:
+            return RuleSet((src,), self._options, self._languages)
+        options = self._options.of((src, tgt))
+        custom = [rule for rule in self._custom if rule.name not in options.off]
+        return RuleSet((src, tgt), options, self._languages, custom)
 
-    def on_sentences(self, sentences: pl.DataFrame, lang: Language) -> pl.DataFrame:
-        return _apply(sentences, self._on_text("text", lang, self.options), self.options)
 
-    def on_pairs(self, pairs: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
-        options = self.options.of(langs)
-        src, tgt = self._on_text("src", langs[0], options), self._on_text("tgt", langs[1], options)
-        checks = {name: check(*langs, options) for name, check in RULES.items()}
-        checks |= {name: src[name] | tgt[name] for name in src}
-        used = [rule for rule in self.custom if rule.name not in options.off]
-        checks |= {rule.name: pl.lit(rule(pairs, *langs, options)) for rule in used}
-        return _apply(pairs, checks, options)
+@dataclass(frozen=True)
+class RuleSet:
+    """Call it on rows, and each gets the name of every rule that it fails, among its `reasons`."""
 
-    def _on_text(self, column: str, lang: Language, options: Thresholds) -> dict[str, pl.Expr]:
-        text = pl.col(column)
-        checks = {name: check(text, lang, options) for name, check in TEXT_RULES.items()}
-        foreign = text.map_batches(
-            lambda texts: self.identifier.contradicts(texts, lang), pl.Boolean
-        )
+    langs: tuple[Language, ...]
+    options: Thresholds
+    identifier: identify.IdentifyOptions
+    custom: Sequence[CustomRule] = ()
+
+    @property
+    def cache_key(self) -> object:
+        options = self.options.model_dump(include=Thresholds.model_fields.keys() - _ON_SCORES)
+        custom = [(rule.name, rule.revision) for rule in self.custom]
+        identifier = identify.load(self.identifier).revision
+        return _VERSION, [*RULES, *TEXT_RULES], self.langs, identifier, options, custom
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that it reads."""
+        custom = (rule.columns(self.langs[0], self.langs[1], self.options) for rule in self.custom)
+        return ["text", "src", "tgt", "reasons", *(name for names in custom for name in names)]
+
+    def __call__(self, rows: pl.DataFrame) -> pl.DataFrame:
+        if "ruled" in rows and rows["ruled"].any():
+            new = self(rows.with_row_index("at").filter(~pl.col("ruled")))
+            return rows.with_row_index("at").update(new["at", "reasons"], on="at").drop("at")
+        checks = self._on_pairs(rows) if len(self.langs) > 1 else self._on_text("text", *self.langs)
+        judged = ~pl.col("reasons").list.contains("empty")  # An empty row needs no other reason.
+        used = {name: check for name, check in checks.items() if name not in self.options.off}
+        return with_reasons(rows, {name: check & judged for name, check in used.items()})
+
+    def _on_pairs(self, pairs: pl.DataFrame) -> dict[str, pl.Expr]:
+        (src, tgt), options = self.langs, self.options
+        on_src, on_tgt = self._on_text("src", src), self._on_text("tgt", tgt)
+        checks = {name: check(src, tgt, options) for name, check in RULES.items()}
+        checks |= {name: on_src[name] | on_tgt[name] for name in on_src}
+        return checks | {rule.name: pl.lit(rule(pairs, src, tgt, options)) for rule in self.custom}
+
+    def _on_text(self, column: str, lang: Language) -> dict[str, pl.Expr]:
+        text, identifier = pl.col(column), identify.load(self.identifier)
+        checks = {name: check(text, lang, self.options) for name, check in TEXT_RULES.items()}
+        foreign = text.map_batches(lambda texts: identifier.contradicts(texts, lang), pl.Boolean)
         return checks | {"language": foreign}
-
-
-def _apply(rows: pl.DataFrame, checks: dict[str, pl.Expr], options: Thresholds) -> pl.DataFrame:
-    """Give each row the reasons of all the checks that it fails."""
-    judged = ~pl.col("reasons").list.contains("empty")  # An empty row needs no other reason.
-    used = {name: check for name, check in checks.items() if name not in options.off}
-    return with_reasons(rows, {name: check & judged for name, check in used.items()})

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 import scipy
 
-from bitextile.schemas.tables import KEPT, NUMERIC_ID, PHRASE, UNEDITED
+from bitextile.schemas.frames import marked
+from bitextile.schemas.tables import KEPT, NUMERIC_ID, SPLIT
 from bitextile.tasks.split.sampling import SplitOptions, sample
 
 # What `assign` needs to know of each pair.
@@ -15,7 +16,7 @@ COLUMNS = (
     pl.concat_str("src_lang", "tgt_lang", separator=" ").cast(pl.Categorical).alias("langs"),
     pl.col("domain").fill_null("").cast(pl.Categorical),
     (pl.col("origin") == "mined").alias("mined"),
-    pl.col("source").str.contains(rf"^annotator:.*, (?:{UNEDITED}|{PHRASE})\)").alias("unfit"),
+    pl.col("unfit"),
     pl.col("declared"),
     KEPT.alias("kept"),
 )
@@ -32,7 +33,7 @@ class Splits:
     pairs: pl.DataFrame
     """For each pair, in order: its `split`, its `group`, and whether it is rejected as a `leak`."""
     sentences: pl.DataFrame
-    """The `key` and `split` of every sentence so far, for the next version."""
+    """The `key` and `split` of the sentences that `previous` lacks."""
 
 
 def assign(
@@ -41,35 +42,49 @@ def assign(
     """Split `pairs`, whose sentences `members` lists by `row` and `key`.
 
     Beside `COLUMNS`, each says whether it is rejected as a `holdout`, and whether it is `settled`:
-    published in dev or test already.
+    published in dev or test already. A pair with no members stays in train, in no group.
     """
-    pairs = pairs.with_row_index("row")
+    in_question = marked(members["row"], len(pairs))
+    is_live = pl.col("kept") & ~pl.col("holdout") & _declared.is_null()
+    stays = pairs.select(is_live).to_series() & ~in_question
+    staying = (
+        pairs.select("langs", "domain").filter(stays).group_by("langs", "domain").len("staying")
+    )
+    everyone, pairs = pairs, pairs.with_row_index("row").filter(in_question)
     declared = members.join(pairs.select("row", split=_declared).drop_nulls(), on="row")
     # A sentence that was in train before a user's test set claimed it keeps both splits here.
     # So every other pair that holds it is a leak, and none ever changes its split.
     known = pl.concat([previous, declared.drop("row")]).unique()
     tested = _rows_with(members, declared.filter(_split == "test")["key"])
 
-    live = pairs.filter("kept", ~pl.col("holdout"), _declared.is_null())
+    live = pairs.filter(is_live)
     links = members.join(live.select("row", "langs", "settled"), on="row")
     links = links.join(known, on="key", how="left")
-    inherited = links.drop_nulls().group_by("row").agg(own=_split.min(), torn=_split.n_unique() > 1)
+    inherited = (
+        links.drop_nulls().group_by("row").agg(inherited=_split.min(), torn=_split.n_unique() > 1)
+    )
     live = live.join(inherited, on="row", how="left").filter(pl.col("torn").ne_missing(True))
     live = live.filter(~_among("row", _crowding(links)))
     fresh = links.filter(_split.is_null()).join(live, on="row", how="semi")["row", "key"]
 
     closed = pairs.select("langs", split=_declared).drop_nulls().unique()
-    live = _place(_grouped(live, fresh), closed, options)
-    sound = live.filter(pl.col("own").is_null() | (pl.col("own") == _split))
+    live = _place(_grouped(live, fresh), staying, closed, options)
+    sound = live.filter(pl.col("inherited").is_null() | (pl.col("inherited") == _split))
     sound = _within_limit(sound.join(closed, on=["langs", "split"], how="anti"), options.limit)
 
     split = pl.when(~((_declared == "dev") & _among("row", tested))).then(_declared)
     pairs = pairs.join(sound, on="row", how="left", maintain_order="left")
     pairs = pairs.with_columns(split=pl.when("kept").then(pl.coalesce(split, _split)))
     new = fresh.join(live.select("row", "split"), on="row").drop("row")
+    splits = pl.select(pl.when(stays).then(pl.lit("train", SPLIT))).to_series()
+    groups = pl.repeat(None, len(everyone), dtype=pl.Int32, eager=True)
+    fates = everyone.with_columns(
+        split=splits.scatter(pairs["row"], pairs["split"].cast(SPLIT)),
+        group=groups.scatter(pairs["row"], pairs["group"]),
+    )
     return Splits(
-        pairs.select("split", "group", leak=pl.col("kept") & ~pl.col("holdout") & _split.is_null()),
-        pl.concat([known, new]).unique().sort("key", "split"),
+        fates.select("split", "group", leak=pl.col("kept") & ~pl.col("holdout") & _split.is_null()),
+        pl.concat([known, new]).unique().join(previous, on=["key", "split"], how="anti"),
     )
 
 
@@ -112,13 +127,15 @@ def _grouped(pairs: pl.DataFrame, fresh: pl.DataFrame) -> pl.DataFrame:
     return pairs.with_columns(group=groups.gather(pairs["row"])).join(lots, on="group", how="left")
 
 
-def _place(pairs: pl.DataFrame, closed: pl.DataFrame, options: SplitOptions) -> pl.DataFrame:
+def _place(
+    pairs: pl.DataFrame, staying: pl.DataFrame, closed: pl.DataFrame, options: SplitOptions
+) -> pl.DataFrame:
     """Add each group's `split`: the one that it inherits, or else one drawn for it."""
     inherited = (
-        pairs.drop_nulls("own")
-        .sort("mined", pl.col("own") != "train", "own")
+        pairs.drop_nulls("inherited")
+        .sort("mined", pl.col("inherited") != "train", "inherited")
         .unique("group", keep="first", maintain_order=True)
-        .select("group", split="own")
+        .select("group", split="inherited")
     )
     large = pairs.filter(pl.len().over("group", "langs") > _LARGEST_GROUP)["group"]
     unfit = pairs.filter("unfit")["group"]
@@ -128,7 +145,7 @@ def _place(pairs: pl.DataFrame, closed: pl.DataFrame, options: SplitOptions) -> 
     for split in ("test", "dev"):
         barred = pairs.join(closed.filter(_split == split), on="langs", how="semi")["group"]
         free = _split.is_null() & ~_among("group", pl.concat([barred, unfit]))
-        drawn = sample(pairs.with_columns(free=free), split, options)
+        drawn = sample(pairs.with_columns(free=free), staying, split, options)
         pairs = pairs.with_columns(
             split=pl.when(_among("group", drawn)).then(pl.lit(split)).otherwise(_split)
         )

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import polars as pl
 
 from bitextile.schemas.frames import marked
-from bitextile.tasks.split.assign import assign
+from bitextile.tasks.split.assign import Splits, assign
+from bitextile.tasks.split.collection import Collection
 from bitextile.tasks.split.held_out import IS_HOLDOUT, HeldOut, barred
-from bitextile.tasks.split.matching import Collection
+from bitextile.tasks.split.members import undecided
 from bitextile.tasks.split.sampling import SplitOptions
 
 _SURPLUS = 2  # This many times as many pairs are considered for dev and test as they can take.
@@ -21,20 +22,15 @@ class Corpus:
     pairs: pl.DataFrame
     """`assign.COLUMNS` for each pair, and whether it is `settled`: in dev or test already."""
     members: pl.DataFrame
-    """The `row` of each pair, with the `key` of each sentence that ties it to others."""
+    """From `pair_members`."""
     sides: Collection
-
-    def texts(self, rows: pl.Series) -> pl.DataFrame:
-        """The `row`, `text` and `lang` of both sides of some pairs."""
-        wanted = pl.col("row").is_in(rows.implode())
-        return pl.concat(own.filter(wanted)["row", "text", "lang"] for own in self.sides)
 
 
 class Divided(NamedTuple):
     pairs: pl.DataFrame
     """For each pair, in order: its `split`, and whether it is rejected as `holdout` or `leak`."""
     sentences: pl.DataFrame
-    """The `key` and `split` of every sentence so far, for the next version."""
+    """The `key` and `split` of the sentences that had none."""
     held: pl.DataFrame
     """Every text that is held out now. Those with an `original` are the user's, or translate them."""
 
@@ -43,32 +39,29 @@ def divide(corpus: Corpus, held: HeldOut, previous: pl.DataFrame, options: Split
     """Split the pairs, given the `previous` splits of their sentences.
 
     A pair that others nearly repeat would make leaks of them in dev or test, so it stays in train.
-    One search therefore looks for what is held out and for a surplus of candidates together.
     """
-    held, pairs = held.with_translations(corpus.sides), corpus.pairs.with_columns(holdout=False)
-    surplus = {"share": _SURPLUS * options.share, "limit": _SURPLUS * options.limit}
-    tentative = assign(pairs, corpus.members, previous, options.model_copy(update=surplus))
-    planned, groups = tentative.pairs["split", "group"]
-    is_candidate = planned.is_in(_TESTED).fill_null(False)
-    candidates = corpus.texts((is_candidate & ~pairs["settled"]).arg_true())
-    found = held.plus(candidates).find(corpus.sides)
-    # A candidate has no role yet. Its matches get the `pair` that it is a side of.
-    echoes = found.filter(pl.col("role").is_null()).join(
-        candidates.rename({"row": "pair"}), on=["text", "lang"]
+    held = held.with_translations(corpus.sides)
+    found, count = held.find(corpus.sides), len(corpus.pairs)
+    members, known = undecided(
+        corpus.members, previous, corpus.pairs["declared"].is_not_null().arg_true()
     )
+    is_holdout = pl.col("kept") & ~_IS_USERS & marked(found.filter(IS_HOLDOUT)["row"], count)
+    pairs = corpus.pairs.with_columns(holdout=is_holdout)
+    # With nothing new for dev or test, as in most runs, there is nothing more to search for.
+    assigned = assign(pairs, members, known, options) if len(previous) else None
+    if not assigned or (_is_tested(assigned) & ~pairs["settled"]).any():
+        surplus = {"share": _SURPLUS * options.share, "limit": _SURPLUS * options.limit}
+        tentative = assign(
+            pairs.with_columns(holdout=False), members, known, options.model_copy(update=surplus)
+        )
+        echoes = _echoes(corpus, held, _is_tested(tentative) & ~pairs["settled"])
+        unfit = ~_is_tested(tentative) | marked(_repeated(echoes, tentative), count)
+        assigned = assign(pairs.with_columns(pl.col("unfit") | unfit), members, known, options)
+        roles = assigned.pairs["split"].gather(echoes["pair"]).cast(pl.String)
+        found = pl.concat([found, echoes.with_columns(role=roles)[found.columns]])
 
-    parted = groups.gather(echoes["row"]).ne_missing(groups.gather(echoes["pair"]))
-    parted &= planned.gather(echoes["row"]).is_not_null()
-    pairs = pairs.with_columns(
-        holdout=pl.col("kept") & ~_IS_USERS & marked(found.filter(IS_HOLDOUT)["row"], len(pairs)),
-        unfit=pl.col("unfit") | ~is_candidate | marked(echoes.filter(parted)["pair"], len(pairs)),
-    )
-    assigned = assign(pairs, corpus.members, previous, options)
     splits = assigned.pairs["split"]
-
-    echoes = echoes.with_columns(role=splits.gather(echoes["pair"]))
-    leaks = barred(pl.concat([found, echoes[found.columns]]), splits)
-    is_leak = ~_IS_USERS & marked(leaks["row"], len(pairs))
+    is_leak = ~_IS_USERS & marked(barred(found, splits)["row"], count)
     fates = pairs.select(
         split=pl.when(~is_leak).then(splits),
         holdout="holdout",
@@ -77,9 +70,27 @@ def divide(corpus: Corpus, held: HeldOut, previous: pl.DataFrame, options: Split
     return Divided(fates, assigned.sentences, held.plus(_withheld(corpus, fates)).texts)
 
 
+def _is_tested(assigned: Splits) -> pl.Series:
+    return assigned.pairs["split"].is_in(_TESTED).fill_null(False)
+
+
+def _echoes(corpus: Corpus, held: HeldOut, is_candidate: pl.Series) -> pl.DataFrame:
+    """Each `row` that would give a candidate away, with that candidate's row as `pair`."""
+    candidates = corpus.sides.take(is_candidate.arg_true())["row", "text", "lang"]
+    found = HeldOut(traits=held.traits).plus(candidates).find(corpus.sides)
+    return found.join(candidates.rename({"row": "pair"}), on=["text", "lang"])
+
+
+def _repeated(echoes: pl.DataFrame, tentative: Splits) -> pl.Series:
+    """The candidates that are echoed by a pair which would be published in another group."""
+    splits, groups = tentative.pairs["split", "group"]
+    parted = groups.gather(echoes["row"]).ne_missing(groups.gather(echoes["pair"]))
+    return echoes.filter(parted & splits.gather(echoes["row"]).is_not_null())["pair"]
+
+
 def _withheld(corpus: Corpus, fates: pl.DataFrame) -> pl.DataFrame:
     """The sides of the pairs that are in dev or test, or that a holdout keeps out, with that `role`."""
-    split = pl.when(pl.col("split").is_in(_TESTED)).then("split")
+    split = pl.when(pl.col("split").is_in(_TESTED)).then(pl.col("split").cast(pl.String))
     roles = fates.select(pl.when("holdout").then(pl.lit("holdout")).otherwise(split)).to_series()
-    texts = corpus.texts(roles.is_not_null().arg_true())
+    texts = corpus.sides.take(roles.is_not_null().arg_true())
     return texts.with_columns(role=roles.gather(texts["row"]))

@@ -1,18 +1,18 @@
 """The one answer to "is this held out?", for pairs, monolingual text and back-translations."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 import polars as pl
 
-from bitextile.schemas.frames import marked, numbered
+from bitextile.schemas.frames import marked
 from bitextile.schemas.tables import HELD, SENTENCE_SPLITS, conform
-from bitextile.tasks.split.matching import Collection, matches, searchable
+from bitextile.tasks.split.collection import Collection, searchable
+from bitextile.tasks.split.matching import matches
 from bitextile.tasks.split.passages import passages
 from bitextile.text.hashing import digest, hashed
-from bitextile.text.keys import format_1_key
 from bitextile.text.languages import UNDETERMINED, Language, Traits, language
 from bitextile.text.sentences import sentences
 
@@ -39,8 +39,8 @@ class HeldOut:
     @classmethod
     def of(cls, texts: pl.Series, lang: Language) -> Self:
         """Some cleaned texts of one language, as a holdout."""
-        own = texts.to_frame("text").with_columns(lang=pl.lit(lang.code), role=pl.lit("holdout"))
-        return cls(conform(own, HELD))
+        rows = texts.to_frame("text").with_columns(lang=pl.lit(lang.code), role=pl.lit("holdout"))
+        return cls(conform(rows, HELD))
 
     def plus(self, texts: pl.DataFrame) -> Self:
         """With more texts, which have at least a `text`, a `lang` and a `role`."""
@@ -48,47 +48,48 @@ class HeldOut:
         return replace(self, texts=together.unique(maintain_order=True))
 
     @cached_property
-    def digest(self) -> str:
-        """Stands for all that is held out, in the keys of cached steps."""
+    def cache_key(self) -> str:
         keys = self.keys.group_by("split").agg(pl.col("key").sum()).sort("split").rows()
         return digest([texts_digest(self.texts), keys, self.has_format_1_keys, self.traits])
 
     def find(self, collection: Collection) -> pl.DataFrame:
         """Each `row` that gives something away, with the columns of that in `texts`."""
         found = [self._matches(self.texts, collection).select("row", *HELD)]
-        for own in collection if len(self.keys) else ():
-            keys = [own.select("row", key="text_key")]
-            keys += [own.select("row", key=format_1_key(pl.col("text")))] * self.has_format_1_keys
-            found.append(pl.concat(keys).join(self.keys, on="key").select("row", role="split"))
+        for part in collection.parts if len(self.keys) else ():
+            texts = part.read(("row", "text_key"))
+            keys = [texts["text_key"]]
+            if self.has_format_1_keys:
+                keys.append(collection.format_1_keys(part))
+            for column in keys:
+                rows = texts.select(pl.col("row") + part.start, key=column)
+                found.append(rows.join(self.keys, on="key").select("row", role="split"))
         return pl.concat(found, how="diagonal")
 
     def holding(self, *columns: pl.Series) -> pl.Series:
         """Whether each row of some columns of cleaned text gives anything away."""
-        texts = pl.concat(own.to_frame("text").with_row_index("row") for own in columns)
-        return marked(self.find([searchable(texts)])["row"], len(columns[0]))
+        texts = pl.concat(column.to_frame("text").with_row_index("row") for column in columns)
+        return marked(self.find(Collection.of(texts))["row"], len(columns[0]))
 
     def with_translations(self, pairs: Collection) -> Self:
-        """With what some pairs, from `sides`, give as the direct translations of the holdouts.
+        """With what some pairs give as the direct translations of the holdouts.
 
         One from a `doubted` pair gets no `original`, so it is held out only while that pair is there.
         """
         listed = self.texts.filter(IS_HOLDOUT, IS_LISTED)
         if (found := self._matches(listed, pairs)).is_empty():
             return self
-        matched = pl.col("row").is_in(found["row"].implode())
-        both = pl.concat(own.filter(matched) for own in pairs)
-        both = both if "doubted" in both else both.with_columns(doubted=False)
+        sides = searchable(pairs.take(found["row"]))
         is_most = pl.col("share") >= _OF_A_SIDE
         partly = found.filter(~is_most)
-        aligned = searchable(self._aligned(both.join(partly, on="row", how="semi")))
-        inner = self._matches(listed.join(partly, on="text", how="semi"), [aligned])
+        aligned = self._aligned(sides.join(partly, on="row", how="semi"))
+        inner = self._matches(listed.join(partly, on="text", how="semi"), Collection.of(aligned))
         translations = pl.concat(
             rows.select("row", "role", "source", "original", matched="text_key")
             .join(texts["row", "text", "lang", "text_key", "size", "doubted"], on="row")
             .filter(pl.col("text_key") != pl.col("matched"), pl.col("size") > 0)
             for rows, texts in (
-                (found.filter(is_most), both),
-                (inner.filter(pl.col("share") >= _OF_A_SENTENCE), aligned),
+                (found.filter(is_most), sides),
+                (inner.filter(pl.col("share") >= _OF_A_SENTENCE), searchable(aligned)),
             )
         )
         translations = translations.with_columns(
@@ -100,20 +101,20 @@ class HeldOut:
         """Each `row`, `text_key` and `share` of a match, with the columns of the held text."""
         distinct = texts.select("text", "lang").unique().sort("lang", "text").with_row_index("n")
         found = [] if len(texts) else [passages(texts["text"], UNDETERMINED)]
-        for (code,), own in distinct.group_by("lang", maintain_order=True):
-            numbered = pl.col("held") + pl.lit(own["n"][0], pl.UInt32)
-            found.append(passages(own["text"], self._language(code)).with_columns(numbered))
+        for (code,), rows in distinct.group_by("lang", maintain_order=True):
+            numbered = pl.col("held") + pl.lit(rows["n"][0], pl.UInt32)
+            found.append(passages(rows["text"], self._language(code)).with_columns(numbered))
         matched = matches(pl.concat(found), collection).rename({"held": "n"})
         return matched.join(distinct, on="n").join(texts, on=["text", "lang"])
 
-    def _aligned(self, both: pl.DataFrame) -> pl.DataFrame:
+    def _aligned(self, sides: pl.DataFrame) -> pl.DataFrame:
         """The sentences of those pairs whose sides have equally many, with a `row` for each two."""
         text = pl.col("text")
         divided = [
-            own.select("row", "lang", "doubted", text=sentences(text, self._language(code)))
-            for (code,), own in both.group_by("lang")
+            rows.select("row", "lang", "doubted", text=sentences(text, self._language(code)))
+            for (code,), rows in sides.group_by("lang")
         ]
-        nothing = both.clear().select("row", "lang", "doubted", pl.concat_list(text))
+        nothing = sides.clear().select("row", "lang", "doubted", pl.concat_list(text))
         even = pl.concat([nothing, *divided]).filter(text.list.len().n_unique().over("row") == 1)
         parts = even.with_columns(part=pl.int_ranges(text.list.len())).explode("text", "part")
         return parts.select(
@@ -129,12 +130,14 @@ class HeldOut:
 
 def barred(found: pl.DataFrame, splits: pl.Series) -> pl.DataFrame:
     """Those of the matches from `find` that bar a row from its split. A row with none has no bar."""
-    return found.filter(pl.col("role").cast(_ROLES) < splits.cast(_ROLES).gather(found["row"]))
+    return found.filter(
+        pl.col("role").cast(_ROLES) < splits.gather(found["row"]).cast(pl.String).cast(_ROLES)
+    )
 
 
-def sides(pairs: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """Frames of pairs as a collection to search. Both sides of a pair have its number as `row`."""
-    return (searchable(texts_of(rows)) for rows in numbered(pairs))
+def sides(pairs: pl.DataFrame) -> Collection:
+    """Some pairs in memory as a collection. Both sides of a pair have its number as `row`."""
+    return Collection.of(texts_of(pairs.with_row_index("row")))
 
 
 def texts_of(pairs: pl.DataFrame) -> pl.DataFrame:

@@ -57,10 +57,34 @@ def keys_in(texts: pl.Series, lang: Language) -> pl.Series:
 
 def pair_members(pairs: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
     """The members of both sides of each pair."""
-    return pl.concat(
+    members = pl.concat(
         text_members(pairs.select("row", text=side, key=f"{side}_key"), lang)
         for side, lang in zip(("src", "tgt"), langs, strict=True)
     )
+    return members.unique(["row", "key", "within"], keep="first", maintain_order=True)
+
+
+def undecided(
+    members: pl.DataFrame, previous: pl.DataFrame, declared: pl.Series
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The `linking` members of the pairs whose split is in question, and their `previous` splits.
+
+    Any other pair stays in train: all its sentences are there, and none is in a `declared` row.
+    After a first version that is nearly every pair, so splitting costs what has changed.
+    """
+
+    def among(column: str, values: pl.Series) -> pl.Expr:
+        return pl.col(column).is_in(values.implode())
+
+    tested = previous.filter(pl.col("split") != "train")["key"]
+    claimed = pl.concat([tested, members.filter(among("row", declared))["key"]])
+    unsettled = members.filter(~among("key", previous["key"]) | among("key", claimed))
+    rows = linking(unsettled, claimed.filter(claimed.is_in(previous["key"].implode())))["row"]
+    keys = members.filter(among("row", rows))["key"]
+    known = previous.filter(among("key", keys))
+    return linking(members.filter(among("key", keys)), known["key"]).filter(
+        among("row", rows)
+    ), known
 
 
 def published_members(rows: pl.DataFrame, langs: Sequence[Language]) -> pl.DataFrame:
@@ -71,6 +95,6 @@ def published_members(rows: pl.DataFrame, langs: Sequence[Language]) -> pl.DataF
         rows.select("row", text=a, lang=b).drop_nulls() for a, b in sides if a in rows
     )
     return pl.concat(
-        text_members(own.with_columns(key=key(pl.col("text"))), known[code])
-        for (code,), own in texts.group_by("lang")
+        text_members(rows.with_columns(key=key(pl.col("text"))), known[code])
+        for (code,), rows in texts.group_by("lang")
     )

@@ -13,20 +13,25 @@ class SplitOptions(Options):
     """The most pairs that dev, or test, takes in one language pair."""
 
 
-def sample(pairs: pl.DataFrame, split: str, options: SplitOptions) -> pl.Series:
+def sample(
+    pairs: pl.DataFrame, staying: pl.DataFrame, split: str, options: SplitOptions
+) -> pl.Series:
     """The groups that join `split`, from among those whose pairs are `free`.
 
     A group spans language pairs. The smallest draws first, and each draws only what it still lacks.
+    `staying` counts the further pairs that each domain of each language pair has in train.
     """
     pairs = pairs.with_columns(mined=pl.col("mined").all().over("group"))
     drawn = pairs.filter(split=split)["group"]
     chosen = pl.col("group").is_in
     served = drawn.clear()
-    parts = pairs.partition_by("langs")
-    for part in sorted(parts, key=lambda part: (len(part), part["langs"][0])):
-        share = min(options.share, options.limit / len(part))
-        taken = chosen(drawn.implode())
-        part = part.with_columns(lack=(share * pl.len() - taken.sum()).over("domain"))
+    pairs = pairs.join(staying, on=["langs", "domain"], how="left", maintain_order="left")
+    parts = {part["langs"][0]: part for part in pairs.partition_by("langs")}
+    sizes = {name: len(parts[name]) + staying.filter(langs=name)["staying"].sum() for name in parts}
+    for name in sorted(parts, key=lambda name: (sizes[name], name)):
+        part, share = parts[name], min(options.share, options.limit / sizes[name])
+        taken, size = chosen(drawn.implode()), pl.len() + pl.col("staying").fill_null(0)
+        part = part.with_columns(lack=(share * size - taken.sum()).over("domain"))
         offers = part.filter("free", ~taken)
         # Groups that would add to a language pair that has its share come last.
         offers = offers.sort("mined", chosen(served.implode()), "lot")

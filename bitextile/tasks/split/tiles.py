@@ -4,7 +4,8 @@ Each passage is cut into tiles of a few letters. A changed word spoils three of 
 that nearly holds the passage holds all the others.
 """
 
-from collections.abc import Iterable
+from copy import copy
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -27,19 +28,26 @@ Hashes = NDArray[np.uint64]
 class Tiles:
     """The tiles of some passages, which are numbered in order, for searching one collection."""
 
-    def __init__(self, passages: pl.Series, collection: Iterable[pl.Series]) -> None:
-        tiles, frequency = _cut(passages), pl.col("frequency")
-        counts = tiles.select(pl.col("hash").unique(), frequency=pl.lit(0, pl.UInt32).first())
-        for texts in collection:
-            found = _found(texts, tiles).group_by("hash").len("frequency")
-            counts = pl.concat([counts, found]).group_by("hash").sum()
-        self.all = tiles.join(counts, on="hash")
-        """Each tile's `passage`, and its `frequency` in the collection."""
+    def __init__(self, tiles: pl.DataFrame, passages: int) -> None:
+        self.all = tiles
+        """Each tile's `passage`, `size` and `hash`, and its `frequency` in the collection."""
+        frequency = pl.col("frequency")
         rarest = pl.struct("frequency", "hash").rank("ordinal").over("passage") == 1
-        telling = self.all.filter((frequency < _FREQUENT) | rarest)
-        pairings = frequency.cast(pl.Int64) * pl.len().over("hash")
-        self._telling = telling.filter(pairings <= _MOST_PAIRINGS)
-        self._counts = np.bincount(self._telling["passage"], minlength=len(passages))
+        telling = tiles.filter((frequency < _FREQUENT) | rarest)
+        self._telling = telling.filter(frequency * pl.len().over("hash") <= _MOST_PAIRINGS)
+        self._counts = np.bincount(self._telling["passage"], minlength=passages)
+
+    def signatures(self) -> Hashes:
+        """For each passage, a hash of the tiles that it is searched by."""
+        sums = np.zeros(len(self._counts), np.uint64)
+        np.add.at(sums, self._telling["passage"].to_numpy(), self._telling["hash"].to_numpy())
+        return sums
+
+    def of(self, passages: pl.Series) -> Self:
+        """The same, to search for only the passages with these numbers."""
+        some = copy(self)
+        some._telling = self._telling.filter(pl.col("passage").is_in(passages.implode()))
+        return some
 
     def shared(self, texts: pl.Series) -> pl.DataFrame:
         """Each `text` and `passage` that share tiles: how many are `found`, and how many `lacking`."""
@@ -51,21 +59,26 @@ class Tiles:
         return pl.DataFrame({"text": rows, "passage": passages, "found": found, "lacking": lacking})
 
 
-def _cut(passages: pl.Series) -> pl.DataFrame:
+def count(texts: pl.Series, tiles: pl.DataFrame) -> pl.DataFrame:
+    """The `hash` and `frequency` of those of some tiles that occur in some texts."""
+    return _found(texts, tiles).group_by("hash").agg(frequency=pl.len().cast(pl.Int64))
+
+
+def cut(passages: pl.Series) -> pl.DataFrame:
     """The `passage`, `size` and `hash` of each tile. They are spread from its start to its end."""
     data, starts = joined(passages, padding=_LARGE)
     length, size = pl.col("length"), pl.col("size")
-    count = (length // size).clip(2)
+    number = (length // size).clip(2)
     tiles = (
         pl.DataFrame({"start": starts[:-1], "length": np.diff(starts)})
         .with_row_index("passage")
         .with_columns(size=pl.when(length < _LARGE_FROM).then(_SMALL).otherwise(_LARGE))
         .filter(length > size)
-        .with_columns(tile=pl.int_ranges(count))
+        .with_columns(tile=pl.int_ranges(number))
         .explode("tile")
-        .with_columns(place=pl.col("start") + pl.col("tile") * (length - size) // (count - 1))
+        .with_columns(place=pl.col("start") + pl.col("tile") * (length - size) // (number - 1))
     )
-    small, large = (_hashes(data, own, tiles["place"].to_numpy()) for own in (_SMALL, _LARGE))
+    small, large = (_hashes(data, n, tiles["place"].to_numpy()) for n in (_SMALL, _LARGE))
     hashes = np.where(tiles["size"].to_numpy() == _SMALL, small, large)
     return tiles.select("passage", "size", hash=hashes).unique()
 
@@ -74,9 +87,9 @@ def _found(texts: pl.Series, tiles: pl.DataFrame) -> pl.DataFrame:
     """The number of a `text` and the `hash` of a tile, for each place where one may stand."""
     data, starts = joined(texts, padding=_LARGE)
     found = [pl.DataFrame(schema={"text": pl.Int64, "hash": pl.UInt64})]
-    for (size,), own in tiles.partition_by("size", as_dict=True).items():
+    for (size,), alike in tiles.partition_by("size", as_dict=True).items():
         wanted = np.zeros(1 << _BITS, bool)
-        wanted[_slots(own["hash"].to_numpy())] = True
+        wanted[_slots(alike["hash"].to_numpy())] = True
         blocks = [np.empty(0, np.intp)]
         for start in range(0, starts[-1], _BLOCK):
             hashes = _hashes(data, size, slice(start, min(start + _BLOCK, starts[-1])))
@@ -85,7 +98,7 @@ def _found(texts: pl.Series, tiles: pl.DataFrame) -> pl.DataFrame:
         rows = np.repeat(np.arange(len(texts)), np.diff(places.searchsorted(starts)))
         hits = pl.DataFrame({"text": rows, "hash": _hashes(data, size, places)})
         found.append(
-            hits.filter(places + size <= starts[rows + 1]).join(own, on="hash", how="semi")
+            hits.filter(places + size <= starts[rows + 1]).join(alike, on="hash", how="semi")
         )
     return pl.concat(found)
 
