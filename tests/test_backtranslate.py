@@ -175,6 +175,7 @@ def test_an_outside_translators_faults_are_rejected_and_noise_spares_the_target(
 
 def test_a_round_trip_rejects_what_does_not_come_back(copy):
     from bitextile.backtranslation import rounds
+    from bitextile.backtranslation.context import Context
     from bitextile.workspace.workspace import Workspace
 
     first = TRAIN.filter(tgt=GERMAN[0])["src"].item()
@@ -184,7 +185,7 @@ def test_a_round_trip_rejects_what_does_not_come_back(copy):
     space = Workspace(copy)
     loop = space.rounds.loops()[0]
     loop = loop.model_copy(update={"name": "0002-en-de", "rounds": loop.rounds[-1:]})
-    rows = pl.read_parquet(rounds.translate(space, tuple(space.languages), loop))
+    rows = pl.read_parquet(rounds.translate(Context.of(space), tuple(space.languages), loop))
     assert rows.filter(~pl.col("round_trip"))["tgt"].to_list() == [GERMAN[0]]
 
 

@@ -47,7 +47,7 @@ def edited(server, tmp_path_factory):
     with space.log.writing() as log:
         for item, text in answers:
             event = work.Event(request=item["id"], item=item["id"], action="translate", text=text)
-            log.add("events", work.entry(space, "Dolma", item, event))
+            log.add("events", work.log_entry("Dolma", item, event, space.languages[0]))
     bitextile.refresh(folder)
     return folder
 

@@ -12,7 +12,7 @@ from support import ANSWERS, configure, log_of, pair_lines, published, write
 
 import bitextile
 from benchmarks.disguises import DISGUISES
-from bitextile.backtranslation import rounds
+from bitextile.backtranslation.context import Context
 from bitextile.corpus.pool import Pool
 from bitextile.workspace.workspace import Workspace
 
@@ -240,7 +240,7 @@ def test_no_disguise_reaches_anything_that_can_be_trained_on(server, tmp_path, s
         assert set(kept["src"]) == {text for code in codes for text in ANSWERS[code][free[20:50]]}
         pool = Pool.of(Workspace(tmp_path))
         for langs in pool.workspace.pairs:
-            targets = set(rounds._targets(pool, langs[::-1]))
+            targets = set(Context.of(pool.workspace).targets(langs[::-1]))
             assert len(targets) > 20
             assert all(any(text in whole for whole in innocent) for text in targets)
         bitextile.refresh(tmp_path)

@@ -14,13 +14,13 @@ from support import REFERENCE, browser, log_of, published, until, with_text_to_t
 import bitextile
 from bitextile.annotation.answers import assign
 from bitextile.flows.server import address, listening
-from bitextile.web import annotate
+from bitextile.web.annotate.app import serving
 from bitextile.workspace.workspace import Workspace
 
 
 @contextmanager
 def served(folder):
-    with listening("127.0.0.1", 0) as listener, annotate.serving(Workspace(folder), listener):
+    with listening("127.0.0.1", 0) as listener, serving(Workspace(folder), listener):
         yield address(listener)
 
 
@@ -184,10 +184,10 @@ def test_a_link_opens_its_own_batches_and_nothing_else_until_it_is_revoked(desk,
 
 
 SERVER = """import sys, time
-from bitextile import annotate
+from bitextile.web.annotate.app import serving
 from bitextile.flows.server import address, listening
 from bitextile.workspace.workspace import Workspace
-with annotate.serving(Workspace(sys.argv[1]), listener := listening("127.0.0.1", 0)):
+with serving(Workspace(sys.argv[1]), listener := listening("127.0.0.1", 0)):
     print(address(listener), flush=True)
     time.sleep(600)"""
 

@@ -1,6 +1,7 @@
-"""Sending a batch out as a file, and taking in the work that comes back."""
+"""Offline work: export a batch as a file, and import the answers that come back."""
 
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,8 +11,9 @@ from bitextile.annotation import answers
 from bitextile.errors import InputError
 from bitextile.formats import batches
 from bitextile.formats.batches import Answer
-from bitextile.storage.annotations import Row, unconfirmed
+from bitextile.storage.annotations import Log, Row, unconfirmed
 from bitextile.text.keys import key
+from bitextile.text.languages import Language, Traits
 from bitextile.workspace.config import validated
 from bitextile.workspace.workspace import Workspace
 
@@ -23,11 +25,11 @@ class Imported:
     """Answers that the log has already, perhaps with newer work on top."""
     blank: int = 0
     unmatched: list[str] = field(default_factory=list)
-    """Each answer that was not taken, with its place and why."""
+    """For each answer that was refused, its place in the file and the reason."""
 
 
 def export(workspace: Workspace, batch: int, path: Path) -> int:
-    """Write a batch with the work that stands, and give its number of items."""
+    """Write a batch with its current answers to a new file, and return the number of items."""
     workspace.log.batch(batch)
     workspace.refuse_as_output(path)
     if path.exists():
@@ -46,27 +48,30 @@ def export(workspace: Workspace, batch: int, path: Path) -> int:
     return len(items)
 
 
-def take_in(workspace: Workspace, path: Path, annotator: str | None) -> Imported:
-    """Record a file's answers as an annotator's, by default the one that each batch is assigned to."""
-    log, result, entries = workspace.log, Imported(), dict[str, Row]()
-    items = {i["id"]: i for i in log.items()}
-    owners = {b["id"]: b["annotator"] for b in log.batches()}
+def import_answers(
+    log: Log, traits: Mapping[str, Traits], path: Path, annotator: str | None
+) -> Imported:
+    """Record a file's answers as the work of `annotator`, or else of each batch's assignee."""
+    result, entries = Imported(), dict[str, Row]()
+    items = {item["id"]: item for item in log.items()}
+    assignees = {batch["id"]: batch["annotator"] for batch in log.batches()}
     for answer in batches.read(path):
         try:
-            item = _matched(answer, items)
-            if not (event := _event(workspace, answer, item)):
+            item = _matching_item(answer, items)
+            target = answers.languages_of(item, traits)[1]
+            if not (event := _event(answer, item, target)):
                 result.blank += 1
                 continue
-            if not (name := annotator or owners[item["batch"]]):
-                raise _NamelessError(
+            if not (name := annotator or assignees[item["batch"]]):
+                raise _UnassignedError(
                     f"b{item['batch']} is assigned to nobody. Say whose work this is with --annotator."
                 )
-            entry = answers.entry(workspace, answers.named(name), item, event)
-            if _is_known(workspace, item, entry):
+            entry = answers.log_entry(answers.checked_name(name), item, event, target)
+            if _is_recorded(log, item, entry, target):
                 result.known += 1
             elif entries.setdefault(item["id"], entry) is not entry:
                 raise InputError(f"{item['id']} is answered twice. The first answer was taken.")
-        except _NamelessError:
+        except _UnassignedError:
             raise
         except InputError as error:
             result.unmatched.append(f"{path}, {answer.place}: {error}")
@@ -75,58 +80,56 @@ def take_in(workspace: Workspace, path: Path, annotator: str | None) -> Imported
     return result
 
 
-class _NamelessError(InputError):
-    """Stops the whole import, and not one row."""
+class _UnassignedError(InputError):
+    """Stops the whole import. Any other InputError refuses only one answer."""
 
 
-def _matched(answer: Answer, items: dict[str, Row]) -> Row:
+def _matching_item(answer: Answer, items: dict[str, Row]) -> Row:
     if not (item := items.get(answer.id.strip().lower())):
         raise InputError(f"no item has the id {answer.id!r}.")
-    # Sorting only some of the columns would put a translation beside another's id.
-    keys = pl.select(
-        key(pl.lit(pl.Series([answer.src, item["src"]]).str.normalize("NFC")))
-    ).to_series()
-    if answer.src.strip() and keys.n_unique() > 1:
+    # Sorting only some of a sheet's columns would put a translation beside another item's id.
+    sources = pl.Series([answer.src, item["src"]]).str.normalize("NFC")
+    if answer.src.strip() and pl.select(key(pl.lit(sources))).n_unique() > 1:
         raise InputError(f"its source is not that of {item['id']}.")
     return item
 
 
-def _event(workspace: Workspace, answer: Answer, item: Row) -> answers.Event | None:
-    text, action = answers.cleaned(workspace, item, answer.text), answer.verdict.strip().lower()
+def _event(answer: Answer, item: Row, target: Language) -> answers.Event | None:
+    """The event that an answer stands for, or None if it is blank."""
+    text, action = answers.clean_text(answer.text, target), answer.verdict.strip().lower()
     if text and not answer.confirmed and text in (item["src"], item["draft"]):
         raise InputError("its target is the source or the draft, and is not marked as translated.")
-    if text and text != item["tgt"] and action in ("", "good", "bad", "skip", "flag"):
+    if action not in ("", "translate", "good", "bad", "skip", "flag"):
+        raise InputError(f"{answer.verdict!r} is not a verdict. Write good, bad, skip or flag.")
+    if text and text != item["tgt"]:
         action = "translate"
     elif not action or (action == "good" and item["kind"] != "review"):
         action = "flag" if answer.note.strip() else ""
-    if action not in ("", "translate", "good", "bad", "skip", "flag"):
-        raise InputError(f"{answer.verdict!r} is not a verdict. Write good, bad, skip or flag.")
-    given = {"item": item["id"], "action": action, "text": answer.text, "note": answer.note.strip()}
-    return (
-        validated(answers.Event, given | {"request": secrets.token_hex(16)}, item["id"])
-        if action
-        else None
-    )
+    if not action:
+        return None
+    fields = {
+        "item": item["id"],
+        "action": action,
+        "text": answer.text,
+        "note": answer.note.strip(),
+    }
+    return validated(answers.Event, fields | {"request": secrets.token_hex(16)}, item["id"])
 
 
-def _is_known(workspace: Workspace, item: Row, entry: Row) -> bool:
-    """Whether the log has this answer. One that was retracted comes back only as another's work."""
+def _is_recorded(log: Log, item: Row, entry: Row, target: Language) -> bool:
+    """Whether the log has this answer. Raise if it has it only as this annotator's retracted work."""
 
-    def essence(event: Row) -> tuple[str, str]:
-        said = {"translate": answers.cleaned(workspace, item, event["text"]), "flag": event["note"]}
+    def content(event: Row) -> tuple[str, str]:
+        said = {"translate": answers.clean_text(event["text"], target), "flag": event["note"]}
         return event["action"], said.get(event["action"], "")
 
     query = (
         "SELECT *, id IN (SELECT event FROM retractions) AS retracted FROM events "
         "WHERE item = ? AND action != 'type'"
     )
-    same = [e for e in workspace.log.read(query, item["id"]) if essence(e) == essence(entry)]
+    same = [event for event in log.read(query, item["id"]) if content(event) == content(entry)]
     if any(not event["retracted"] for event in same):
-        return (
-            not entry["note"]
-            or any(event["note"] == entry["note"] for event in same)
-            or entry["note"] == item["note"]
-        )
+        return entry["note"] in ("", item["note"], *(event["note"] for event in same))
     if any(event["annotator"] == entry["annotator"] for event in same):
         raise InputError(f"this work of {entry['annotator']} on {item['id']} was retracted.")
     return False

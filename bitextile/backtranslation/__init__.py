@@ -1,1 +1,1 @@
-"""Training translators, and the rounds in which they translate for each other."""
+"""Training translators, and iterative back-translation. Start reading at rounds.py."""

@@ -1,4 +1,4 @@
-"""From bitext and ratings to a Bilingual Expert's folder."""
+"""Training Bilingual Expert: a word predictor on bitext, and then a rater on human ratings."""
 
 import shutil
 from pathlib import Path
@@ -18,8 +18,8 @@ from bitextile.training.material import Material
 from bitextile.training.objectives.expert import teach_rater
 from bitextile.training.presets import TrainingOptions
 
-_FEWEST = 20
-_DEV_SHARE, _MOST_DEV = 20, 500
+_FEWEST_PAIRS = 20
+_PAIRS_PER_DEV_PAIR, _MOST_DEV_PAIRS = 20, 500
 
 
 def train(
@@ -29,26 +29,25 @@ def train(
     output: Path,
     options: LoopOptions,
 ) -> None:
-    # A predictor that had seen a post-edit would read its translation unlike any new one.
+    # A predictor that had seen a post-edit would judge its translation differently from a new one.
     pairs = bitext["src", "tgt"].join(rated, on="src", how="anti").unique()
-    if seen := len(bitext.join(rated, on="src", how="semi")):
-        note(f"Left out {seen:,} pairs of the bitext whose source is also among the ratings.")
-    if len(pairs) < _FEWEST:
+    if overlap := len(bitext.join(rated, on="src", how="semi")):
+        note(f"Left out {overlap:,} pairs of the bitext whose source is also among the ratings.")
+    if len(pairs) < _FEWEST_PAIRS:
         raise InputError(
-            f"Bilingual Expert needs at least {_FEWEST} pairs beside those rated, and has "
+            f"Bilingual Expert needs at least {_FEWEST_PAIRS} pairs beside those rated, and has "
             f"{len(pairs)}. It needs thousands to be of use."
         )
     pairs = pairs.sort(hashed(pl.col("src")), "tgt")
-    held = min(len(pairs) // _DEV_SHARE, _MOST_DEV)
-    material = Material({langs: pairs[held:]})
-    unfinished = output.with_name(f"{output.name}.unfinished")
-    predictor = unfinished / digest([material.identity, options.seed])
+    dev_size = min(len(pairs) // _PAIRS_PER_DEV_PAIR, _MOST_DEV_PAIRS)
+    material = Material({langs: pairs[dev_size:]})
+    predictor = training.unfinished(output) / digest([material.identity, options.seed])
     if not predictor.exists():
-        own = TrainingOptions(seed=options.seed)
-        training.train(material, pairs[:held], predictor, own, Recipe("expert"))
+        training_options = TrainingOptions(seed=options.seed)
+        training.train(material, pairs[:dev_size], predictor, training_options, Recipe("expert"))
     expert = Expert.open(predictor)
     teach_rater(expert, rated, options)
     with atomically(output) as draft:
         shutil.copytree(predictor, draft)
         expert.save_rater(draft)
-    remove(unfinished)
+    remove(predictor.parent)

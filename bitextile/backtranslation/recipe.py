@@ -1,4 +1,4 @@
-"""How a translator is trained, beyond its pairs and the trainer's options."""
+"""A training's objective, and the models that it starts from or learns from."""
 
 from dataclasses import dataclass
 
@@ -9,8 +9,8 @@ class Recipe:
     parent: str | None = None
     """A translator, a pre-trained model or a masked language model to start from."""
     teacher: str | None = None
-    """A translator whose output takes the targets' place."""
+    """A translator to distil: its output replaces the targets."""
     word_vectors: bool = False
-    """Whether the embeddings start from vectors of all the text."""
+    """Whether the embeddings start from word vectors trained on all the text."""
     expected: int = 0
-    """The rows beside its pairs that it will learn from, now or later, which the size allows for."""
+    """How many more rows it will train on, such as back-translations. The model is sized for them."""

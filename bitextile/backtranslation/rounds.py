@@ -1,209 +1,139 @@
 """The steps of back-translation. Each keeps its work in rounds/, and does nothing if that is there."""
 
-from collections.abc import Iterator, Mapping
-from functools import cache, partial
+from collections.abc import Mapping
 from pathlib import Path
 
 import polars as pl
 
-from bitextile.backtranslation import recipes, training
+from bitextile.backtranslation import training
+from bitextile.backtranslation.baseline import baseline_recipe
+from bitextile.backtranslation.context import Context
 from bitextile.backtranslation.recipe import Recipe
-from bitextile.corpus.pool import Pool
+from bitextile.backtranslation.summary import round_name
+from bitextile.backtranslation.translators import next_translator
 from bitextile.errors import InputError
-from bitextile.models import translate as translators
-from bitextile.models.translate import Decoding, Translator
-from bitextile.models.translate.command import Command
-from bitextile.progress import note, progress
+from bitextile.models.translate import Decoding, best, load
+from bitextile.progress import note
 from bitextile.refresh import synthetic
-from bitextile.schemas.tables import PAIRS
 from bitextile.storage.rounds import Loop, Result
 from bitextile.tasks import metrics
 from bitextile.tasks.noise.backtranslation import noised
-from bitextile.text.cleaning import clean
 from bitextile.text.hashing import digest, hashed
-from bitextile.text.languages import LanguagePair, for_direction, named_pair, pair_name
+from bitextile.text.languages import LanguagePair, named_pair, pair_name
 from bitextile.training.material import Material
 from bitextile.workspace.workspace import Workspace
 
-_CHUNK = 10_000  # An interrupted round loses at most this many translations.
 
-
-def check(workspace: Workspace) -> list[LanguagePair]:
-    """The language pairs that are asked for. Their options must name directions that exist."""
+def plan(workspace: Workspace) -> list[LanguagePair]:
+    """Check the [backtranslate] options, and return the language pairs that they ask for."""
     options = workspace.config.backtranslate
     for name in (*options.pairs, *options.translators, *options.parents):
         if not named_pair(name, workspace.directions):
             raise InputError(f"{workspace.file}: backtranslate names {name}, which has no pairs.")
-    asked = [
-        p
-        for p in workspace.pairs
-        if not options.pairs or any(named_pair(n, [p, p[::-1]]) for n in options.pairs)
-    ]
-    for langs in asked if options.backtranslator == "qe-reward" else ():
-        workspace.models.scorer.judge(langs)
-    return asked
+    named = {named_pair(name, workspace.directions) for name in options.pairs}
+    pairs = [langs for langs in workspace.pairs if not named or named & {langs, langs[::-1]}]
+    for langs in pairs if options.backtranslator == "qe-reward" else ():
+        workspace.models.scorer.judge(langs)  # Raises if no estimator knows the pair.
+    return pairs
 
 
-def begin(workspace: Workspace, langs: LanguagePair) -> Loop | None:
-    """A new loop, or the last if it is unfinished or nothing has changed. None if there is no work."""
-    pool, version, name = Pool.of(workspace), workspace.versions.open(), pair_name(langs)
-    dev = pool.pairs(langs, "dev")
-    texts = [_targets(pool, way) for way in (langs[::-1], langs)]
-    train = version.parts(f"data/{name}/train-*")
-    lacks = {
-        "training pairs": not train,
-        "dev set": dev.is_empty(),
-        "text to translate": not any(map(len, texts)),
+def begin(context: Context, langs: LanguagePair) -> Loop | None:
+    """Start a loop, or resume the last if it is unfinished or up to date. None if data is lacking."""
+    version, name = context.pool.version, pair_name(langs)
+    assert version, "the graph publishes one first"
+    train_files, dev = version.parts(f"data/{name}/train-*"), context.pool.pairs(langs, "dev")
+    texts = [context.targets(direction) for direction in (langs[::-1], langs)]
+    sizes = {
+        "training pairs": len(train_files),
+        "dev set": len(dev),
+        "text to translate": sum(map(len, texts)),
     }
-    if lacking := [what for what, lacked in lacks.items() if lacked]:
+    if lacking := [what for what, size in sizes.items() if not size]:
         note(f"{name} is left out: it has no {' and no '.join(lacking)}.")
         return None
-    chosen = workspace.config.backtranslate.model_dump(
-        exclude={"pairs", "max_rounds"}, exclude_defaults=True
+    # loop.json stores these two digests. Computing them differently would restart users' loops.
+    set_options = context.options.model_dump(exclude={"pairs", "max_rounds"}, exclude_defaults=True)
+    text_hashes = [pl.select(hashed(pl.lit(text)).sum()).item() for text in texts]
+    options, data = (
+        digest(set_options),
+        digest([[file.sha256 for file in train_files], text_hashes]),
     )
-    options = digest(chosen)
-    data = digest(
-        [
-            [part.sha256 for part in train],
-            [own.to_frame().select(hashed(pl.col("text")).sum()).item() for own in texts],
-        ]
-    )
-    codes = (langs[0].code, langs[1].code)
-    last = next((loop for loop in reversed(workspace.rounds.loops()) if loop.langs == codes), None)
+    codes = langs[0].code, langs[1].code
+    last = next((loop for loop in reversed(context.rounds.loops()) if loop.langs == codes), None)
     if last and last.options == options and (not last.finished or last.data == data):
-        return _settled(workspace, last)
-    return workspace.rounds.begin(
+        return _save(context, last)
+    return context.rounds.begin(
         name, dev, langs=codes, version=version.name, options=options, data=data
     )
 
 
-def translate(workspace: Workspace, langs: LanguagePair, loop: Loop) -> Path | None:
-    """Make sources for a direction, by translating real text with the last round's reverse model."""
-    options, number = workspace.config.backtranslate, len(loop.rounds)
-    file = workspace.rounds.rows(loop, number, pair_name(langs))
+def translate(context: Context, langs: LanguagePair, loop: Loop) -> Path | None:
+    """Back-translate a direction's targets into sources, and return the file of these pairs."""
+    options, cache, number = context.options, context.models.cache, len(loop.rounds)
+    file = context.rounds.rows(loop, number, pair_name(langs))
     if file.exists():
         return file
-    if not number or (real := _targets(Pool.of(workspace), langs)).is_empty():
+    if (targets := context.targets(langs)).is_empty():
         return None
-    name, translator = _translator(workspace, langs[::-1], loop)
-    seed, key = options.decoding.seed + number, [loop.name, loop.options, loop.rounds[-1]]
-    given = noised(real, langs[1], seed) if options.noise == "input" else real
-    decoding = options.decoding.model_copy(update={"seed": seed})
-    made = _translated(workspace, translator, given, langs[::-1], decoding, key)
-    lost = pl.repeat(False, len(made), eager=True)
+    backward, seed = next_translator(context, langs[::-1], loop), options.decoding.seed + number
+    inputs = noised(targets, langs[1], seed) if options.noise == "input" else targets
+    sources = backward.translate(cache, inputs, options.decoding.model_copy(update={"seed": seed}))
+    failed = pl.repeat(False, len(sources), eager=True)
     if options.min_round_trip is not None:
-        there = _translator(workspace, langs, loop)[1]
-        back = _translated(workspace, there, made, langs, Decoding(), key)
-        lost = (
-            pl.Series(metrics.sentence_chrf(back.to_list(), real.to_list()))
-            < options.min_round_trip
-        )
-    src = noised(made, langs[0], seed) if options.noise == "output" else made
-    rows = pl.DataFrame({"src": src, "tgt": real, "round_trip": lost})
-    workspace.rounds.store(file, rows.with_columns(model=pl.lit(name), round=number))
+        returned = next_translator(context, langs, loop).translate(cache, sources, Decoding())
+        chrf = pl.Series(metrics.sentence_chrf(returned.to_list(), targets.to_list()))
+        failed = chrf < options.min_round_trip
+    sources = noised(sources, langs[0], seed) if options.noise == "output" else sources
+    rows = pl.DataFrame({"src": sources, "tgt": targets, "round_trip": failed})
+    context.rounds.store(file, rows.with_columns(model=pl.lit(backward.name), round=number))
     return file
 
 
-def train(workspace: Workspace, langs: LanguagePair, loop: Loop, rows: Path | None) -> Result:
+def train(context: Context, langs: LanguagePair, loop: Loop, translated: Path | None) -> Result:
     """Train a direction's baseline, or continue its last model, and score it on the loop's dev set."""
-    options, number, name = workspace.config.backtranslate, len(loop.rounds), pair_name(langs)
-    if number and not rows:
-        return loop.rounds[-1][name].model_copy(update={"synthetic": 0})
-    pool, folder = Pool.of(workspace), workspace.rounds.model(loop, number, name)
-    dev = workspace.rounds.dev(loop, langs[0].code)
-    made = synthetic.usable(workspace, langs, rows) if rows else PAIRS.to_frame()
-    both = pool.pairs(langs, "train"), pool.without_held(made)
-    pairs = pl.concat(own["src", "tgt", "origin"] for own in both)
+    pool, root, name = context.pool, context.models.root, pair_name(langs)
+    previous = loop.rounds[-1][name] if loop.rounds else None
+    if previous and not translated:
+        return previous.model_copy(update={"synthetic": 0})
+    pairs = pool.pairs(langs, "train")["src", "tgt", "origin"]
+    if translated:
+        usable = pool.without_held(synthetic.usable(pool.workspace, langs, translated))
+        pairs = pl.concat([pairs, usable[pairs.columns]])
+    folder = context.rounds.model(loop, len(loop.rounds), name)
+    dev = context.rounds.dev(loop, langs[0].code)
     if not folder.exists():
         texts, recipe = (
-            ({}, Recipe(parent=str(workspace.root / loop.rounds[-1][name].model)))
-            if number
-            else recipes.baseline(pool, langs, dev, cache(partial(_targets, pool)))
+            ({}, Recipe(parent=str(root / previous.model)))
+            if previous
+            else baseline_recipe(context, langs, dev)
         )
-        training.train(Material({langs: pairs}, texts), dev, folder, options.training, recipe)
-    found = translators.best(translators.load(str(folder)), dev["src"], Decoding())
+        training.train(
+            Material({langs: pairs}, texts), dev, folder, context.options.training, recipe
+        )
+    hypotheses = best(load(str(folder)), dev["src"], Decoding())
     return Result(
-        model=folder.relative_to(workspace.root).as_posix(),
-        chrf=metrics.chrf(found.to_list(), dev["tgt"].to_list()),
-        bleu=metrics.bleu(found, dev["tgt"], langs[1]),
+        model=folder.relative_to(root).as_posix(),
+        chrf=metrics.chrf(hypotheses.to_list(), dev["tgt"].to_list()),
+        bleu=metrics.bleu(hypotheses, dev["tgt"], langs[1]),
         synthetic=len(pairs.filter(origin="synthetic")),
     )
 
 
-def compare(workspace: Workspace, loop: Loop, results: Mapping[LanguagePair, Result]) -> Loop:
+def compare(context: Context, loop: Loop, results: Mapping[LanguagePair, Result]) -> Loop:
     """Record a round, and end the loop if chrF has stopped rising."""
-    loop = loop.model_copy(
-        update={"rounds": [*loop.rounds, {pair_name(k): v for k, v in results.items()}]}
-    )
-    loop = _settled(workspace, loop)
-    scores = ", ".join(f"{name} {result.chrf:.1f}" for name, result in loop.rounds[-1].items())
-    note(f"{round_name(len(loop.rounds) - 1)}, chrF on dev: {scores}")
-    return loop
+    by_name = {pair_name(langs): result for langs, result in results.items()}
+    updated = _save(context, loop.model_copy(update={"rounds": [*loop.rounds, by_name]}))
+    scores = ", ".join(f"{name} {result.chrf:.1f}" for name, result in by_name.items())
+    note(f"{round_name(len(loop.rounds))}, chrF on dev: {scores}")
+    return updated
 
 
-def round_name(number: int) -> str:
-    return f"Round {number}" if number else "Baseline"
-
-
-def _settled(workspace: Workspace, loop: Loop) -> Loop:
-    """The loop, saved with whether it is over. `max_rounds` may have changed since it began."""
+def _save(context: Context, loop: Loop) -> Loop:
+    """Decide anew whether a loop is finished, since `max_rounds` may have changed, and save it."""
     totals = [sum(result.chrf for result in results.values()) for results in loop.rounds]
-    fell = len(totals) > 1 and totals[-1] <= totals[-2]
-    over = fell or len(totals) > workspace.config.backtranslate.max_rounds
-    loop = loop.model_copy(
-        update={"finished": over, "adopted": len(totals) if over else loop.adopted}
-    )
-    workspace.rounds.save(loop)
+    stalled = len(totals) > 1 and totals[-1] <= totals[-2]
+    finished = stalled or len(totals) > context.options.max_rounds
+    adopted = len(totals) if finished else loop.adopted
+    loop = loop.model_copy(update={"finished": finished, "adopted": adopted})
+    context.rounds.save(loop)
     return loop
-
-
-def _targets(pool: Pool, langs: LanguagePair) -> pl.Series:
-    """The real text that becomes the targets of a direction. Where there is too much, by its hash."""
-    options = pool.workspace.config.backtranslate
-    real = pool.training(langs)["tgt"].alias("text")
-    most, chosen = round(options.max_ratio * len(real)), real.clear().to_frame()
-    found = (
-        [real.unique().to_frame()]
-        if options.text == "pairs"
-        else pool.sentences(langs[1], pool.paired(pool.workspace.pairs))
-    )
-    for rows in found:
-        chosen = pl.concat([chosen, rows.select("text")]).sort(hashed(pl.col("text"))).head(most)
-    return chosen["text"]
-
-
-def _translator(workspace: Workspace, langs: LanguagePair, loop: Loop) -> tuple[str, Translator]:
-    """What translates in a direction in the coming round, and its name."""
-    first = workspace.config.backtranslate.translators if len(loop.rounds) == 1 else {}
-    if not (named := for_direction(first, langs)):
-        model = workspace.root / loop.rounds[-1][pair_name(langs)].model
-        own = recipes.backtranslator(workspace, loop, langs, model)
-        named = own.relative_to(workspace.root).as_posix()
-    if isinstance(named, str):
-        return named, translators.load(workspace.models.model(named), langs)
-    # Only the program is named, since its arguments may hold a key.
-    return Path(named[0]).name, Command(named, workspace.root)
-
-
-def _translated(
-    workspace: Workspace,
-    translator: Translator,
-    texts: pl.Series,
-    langs: LanguagePair,
-    decoding: Decoding,
-    model: object,
-) -> pl.Series:
-    with progress(f"Translating {pair_name(langs)}", len(texts)) as advance:
-
-        def chunk(own: pl.Series) -> pl.Series:
-            def compute() -> Iterator[pl.DataFrame]:
-                yield clean(
-                    translators.best(translator, own, decoding, advance), langs[1]
-                ).to_frame()
-
-            inputs = model, langs, decoding, own.to_list()
-            return workspace.cache.step("translated", 1, inputs, compute).columns("text")["text"]
-
-        return pl.concat(
-            chunk(texts.slice(start, _CHUNK)) for start in range(0, len(texts) or 1, _CHUNK)
-        )

@@ -1,29 +1,29 @@
 """A loop's rounds, as the dashboard and the terminal show them."""
 
-from bitextile.backtranslation.rounds import round_name
 from bitextile.schemas.report import Lines, Section, Table
 from bitextile.storage.rounds import Loop
 
 
 def section(loop: Loop) -> Section:
-    names, directions = [round_name(n) for n in range(len(loop.rounds))], list(loop.rounds[0])
+    names = [round_name(number) for number in range(len(loop.rounds))]
+    by_direction = {d: [results[d] for results in loop.rounds] for d in loop.rounds[0]}
     rows = [
-        (direction, name, own.synthetic, own.chrf, own.bleu, own.model)
-        for direction in directions
-        for name, own in zip(names, (results[direction] for results in loop.rounds), strict=True)
+        (direction, name, result.synthetic, result.chrf, result.bleu, result.model)
+        for direction, results in by_direction.items()
+        for name, result in zip(names, results, strict=True)
     ]
-    series = {way: [results[way].chrf for results in loop.rounds] for way in directions}
+    chrf = {d: [result.chrf for result in results] for d, results in by_direction.items()}
+    verdicts = " ".join(_verdict(loop, direction) for direction in by_direction)
     return Section(
         f"Rounds of {'-'.join(loop.langs)}",
-        " ".join(
-            [
-                f"Scored on the dev set of {loop.version}.",
-                *(_verdict(loop, way) for way in directions),
-            ]
-        ).strip(),
-        [Lines("chrF on dev", names, series)],
+        f"Scored on the dev set of {loop.version}. {verdicts}".strip(),
+        [Lines("chrF on dev", names, chrf)],
         Table(("Direction", "Round", "Synthetic pairs", "chrF", "BLEU", "Model"), rows),
     )
+
+
+def round_name(number: int) -> str:
+    return f"Round {number}" if number else "Baseline"
 
 
 def _verdict(loop: Loop, direction: str) -> str:

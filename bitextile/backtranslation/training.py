@@ -1,17 +1,17 @@
-"""From pairs to a translator's folder."""
+"""Training a translator, and saving it as a folder."""
 
 import time
 from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
+from filelock import FileLock
 from pydantic import BaseModel
 
 from bitextile.backtranslation.recipe import Recipe
 from bitextile.errors import InputError
 from bitextile.formats.atomic import atomically, remove
-from bitextile.models import translate as translators
-from bitextile.models.translate import conversion
+from bitextile.models.translate import Decoding, best, conversion, load
 from bitextile.models.translate.pieces import END
 from bitextile.progress import Status, duration, note, progress
 from bitextile.text.hashing import digest
@@ -38,39 +38,34 @@ class Trained(BaseModel):
 
 
 def train(
-    material: Material,
-    dev: pl.DataFrame,
-    output: Path,
-    options: TrainingOptions,
-    recipe: Recipe,
+    material: Material, dev: pl.DataFrame, output: Path, options: TrainingOptions, recipe: Recipe
 ) -> Trained:
-    """A run that was stopped goes on from its last look at the dev set."""
-    from bitextile.backtranslation.initial_weights import start
+    """Train a model and save it in `output`. An interrupted run resumes from its last validation."""
+    from bitextile.backtranslation.initial_weights import initial_model
     from bitextile.training import batches, translation
     from bitextile.training.objectives import OBJECTIVES
 
     langs, dev = material.langs, dev.head(_DEV_PAIRS)
-    network, pieces, preset = start(material, options, recipe)
+    network, pieces, preset = initial_model(material, options, recipe)
     if teacher := recipe.teacher:
-        pairs = {way: _distilled(rows, teacher, way) for way, rows in material.pairs.items()}
+        pairs = {d: _distilled(rows, teacher, d) for d, rows in material.pairs.items()}
         material, dev = replace(material, pairs=pairs), _distilled(dev, teacher, langs)
     objective = OBJECTIVES[recipe.objective](recipe.objective, material, dev, pieces, options)
-    first = objective.corpus(0)
-    if not (first.tokens and objective.dev.tokens):
+    corpus = objective.corpus(0)
+    if not (corpus.tokens and objective.dev.tokens):
         raise InputError(f"No pair is within {batches.LONGEST} tokens. Split them into sentences.")
-    if long := len(first.src.lengths) - len(first.rows):
-        note(f"Left out {long:,} pairs that are longer than {batches.LONGEST} tokens.")
+    if too_long := len(corpus.src.lengths) - len(corpus.rows):
+        note(f"Left out {too_long:,} pairs that are longer than {batches.LONGEST} tokens.")
     label = f"Training {pair_name(langs) if all(pieces.langs) else ', '.join(pieces.languages)}"
     label += f" by {recipe.objective}" * (recipe.objective != Recipe.objective)
-    parameters = sum(own.numel() for own in network.parameters())
-    note(f"{label}: {len(first.rows):,} pairs, {parameters / 1e6:.1f} million parameters")
-    unfinished = output.with_name(f"{output.name}.unfinished")
+    parameters = sum(weights.numel() for weights in network.parameters())
+    note(f"{label}: {len(corpus.rows):,} pairs, {parameters / 1e6:.1f} million parameters")
     parent = recipe.parent and conversion.locate(recipe.parent).revision
-    begun = pieces.ids, preset, recipe.objective, parent, recipe.word_vectors
+    start = pieces.ids, preset, recipe.objective, parent, recipe.word_vectors
     data = material.identity, Material({langs: dev}).identity
-    checkpoint = unfinished / f"{digest([data, options, begun])}.pt"
+    checkpoint = unfinished(output) / f"{digest([data, options, start])}.pt"
     if checkpoint.exists():
-        note(f"{label}: resuming from {unfinished}")
+        note(f"{label}: resuming from {checkpoint.parent}")
     with Status() as status:
 
         def report(epoch: float, state: translation.State) -> None:
@@ -78,11 +73,11 @@ def train(
             spent = duration(time.monotonic() - status.started)
             status.show(label, f"epoch {epoch:.1f}{loss}, {spent} so far")
 
-        state = translation.fit(network, objective, first, preset, checkpoint, report)
+        state = translation.fit(network, objective, corpus, preset, checkpoint, report)
     record = Trained(
         langs=(langs[0].code, langs[1].code),
         objective=recipe.objective,
-        pairs=len(first.rows),
+        pairs=len(corpus.rows),
         parameters=parameters,
         steps=state.step,
         dev_losses=state.losses,
@@ -96,14 +91,22 @@ def train(
         (draft / _RECORD).write_text(record.model_dump_json(indent=2))
         if network.KIND == "marian" and not objective.PRETRAINS:
             conversion.converted(conversion.locate(str(draft)), beside=True)
-    remove(unfinished)
+    remove(checkpoint.parent)
     return record
+
+
+def unfinished(output: Path) -> Path:
+    """The folder that holds a training's checkpoints until `output` is complete."""
+    return output.with_name(f"{output.name}.unfinished")
+
+
+def lock(output: Path) -> FileLock:
+    """Hold this to train a model that, on a cluster, both directions may want at the same time."""
+    return FileLock(output.with_name(f".{output.name}.lock"))
 
 
 def _distilled(pairs: pl.DataFrame, teacher: str, langs: LanguagePair) -> pl.DataFrame:
     """Kim and Rush (2016): a teacher's translations vary less, and so are easier to learn."""
     with progress(f"Distilling {pair_name(langs)}", len(pairs)) as advance:
-        found = translators.best(
-            translators.load(teacher, langs), pairs["src"], translators.Decoding(), advance
-        )
-    return pairs.with_columns(tgt=found.replace("", None).fill_null(pairs["tgt"]))
+        targets = best(load(teacher, langs), pairs["src"], Decoding(), advance)
+    return pairs.with_columns(tgt=targets.replace("", None).fill_null(pairs["tgt"]))

@@ -1,1 +1,1 @@
-"""A version in the form that a trainer wants."""
+"""Exporting a version for a trainer. Rows go from selection.py through stream.py to writing.py."""

@@ -8,15 +8,17 @@ import numpy as np
 import pyarrow as pa
 import torch
 
+from bitextile.corpus.export.sources import Sources
 from bitextile.corpus.export.stream import Stream
 from bitextile.formats.atomic import atomically, temporary_folder
+from bitextile.workspace.workspace import Workspace
 
 
 class Dataset(torch.utils.data.IterableDataset[dict[str, Any]]):
     """An export's rows as dictionaries, shuffled, and divided between ranks and their workers.
 
-    Every rank gets the same number, so up to `ranks - 1` rows sit an epoch out. An epoch's rows
-    wait in a temporary file, because Polars hangs in a worker that was forked.
+    Every rank gets the same number, so an epoch drops up to `ranks - 1` rows. An epoch's rows
+    are written to a temporary file, because Polars hangs in a forked worker.
     """
 
     def __init__(
@@ -28,24 +30,20 @@ class Dataset(torch.utils.data.IterableDataset[dict[str, Any]]):
         ranks: int | None = None,
         **options: Any,
     ) -> None:
-        several = torch.distributed.is_available() and torch.distributed.is_initialized()
-        self.rank = (torch.distributed.get_rank() if several else 0) if rank is None else rank
-        self.ranks = ranks or (torch.distributed.get_world_size() if several else 1)
-        self.shuffle, self._stream = shuffle, Stream.of(folder, options)
+        distributed = torch.distributed.is_available() and torch.distributed.is_initialized()
+        self.rank = (torch.distributed.get_rank() if distributed else 0) if rank is None else rank
+        self.ranks = ranks or (torch.distributed.get_world_size() if distributed else 1)
+        self.shuffle, self._stream = shuffle, Stream(Sources.of(Workspace(folder), options))
         self._file, self._epoch = temporary_folder(self) / "rows.arrow", -1
         self.set_epoch(self._stream.options.epoch)
 
     def set_epoch(self, epoch: int) -> None:
-        """Draw new noise, a new mixture and a new order. Workers that persist see them too."""
+        """Draw new noise, a new mixture and a new order. Persistent workers see them too."""
         if epoch == self._epoch:
             return
-        stream = self._stream
-        frames = stream.frames(epoch=epoch)
-        schema = (
-            next(frames)
-            .to_arrow()
-            .schema.with_metadata({"order": f"{stream.options.seed % 2**32} {epoch}"})
-        )
+        frames = self._stream.frames(epoch=epoch)
+        seeds = {"order": f"{self._stream.options.seed % 2**32} {epoch}"}
+        schema = next(frames).to_arrow().schema.with_metadata(seeds)
         with atomically(self._file) as draft, pa.ipc.new_file(str(draft), schema) as file:
             for rows in frames:
                 file.write_table(rows.to_arrow().cast(schema))
@@ -56,14 +54,14 @@ class Dataset(torch.utils.data.IterableDataset[dict[str, Any]]):
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         table, worker = self._table(), torch.utils.data.get_worker_info()
-        draw = np.random.default_rng(list(map(int, table.schema.metadata[b"order"].split())))
-        order = draw.permutation(len(table)) if self.shuffle else np.arange(len(table))
-        own = order[self.rank :: self.ranks][: len(table) // self.ranks]
-        for row in own[worker.id :: worker.num_workers] if worker else own:
+        rng = np.random.default_rng(list(map(int, table.schema.metadata[b"order"].split())))
+        order = rng.permutation(len(table)) if self.shuffle else np.arange(len(table))
+        rows = order[self.rank :: self.ranks][: len(table) // self.ranks]
+        for row in rows[worker.id :: worker.num_workers] if worker else rows:
             yield table.slice(row, 1).to_pylist()[0]
 
     def __getstate__(self) -> dict[str, Any]:
-        """A worker needs only the file."""
+        """Leave the stream out of a worker's copy, which reads only the file."""
         return vars(self) | {"_stream": None}
 
     def _table(self) -> pa.Table:

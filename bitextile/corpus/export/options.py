@@ -1,21 +1,21 @@
-"""What an export holds, beyond which pairs."""
+"""An export's options: its selection, format, preprocessing, mixture and training view."""
 
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from bitextile.corpus.export.formats import FORMATS
 from bitextile.corpus.export.selection import Selection
+from bitextile.tasks.views.registry import VIEWS
+from bitextile.tasks.views.texts import TEXT_VIEWS
 from bitextile.workspace.config import validated
 
 
 class ExportOptions(Selection):
-    format: Literal["text", "tsv", "jsonl", "parquet", "tmx", "translation"] | None = None
+    format: Literal[*FORMATS] | None = None  # type: ignore[valid-type]
     """By default the output's extension. A folder gets aligned text, or for a view JSON Lines."""
-    text: tuple[
-        Literal["script", "fold", "truecase", "tokenize", "jamo", "hangul", "syllables", "pieces"],
-        ...,
-    ] = ()
+    text: tuple[Literal[*TEXT_VIEWS], ...] = ()  # type: ignore[valid-type]
     vocabulary: Literal["bpe", "unigram", "char", "byte-bpe", "wordpiece"] | None = None
     vocabulary_size: int | None = Field(None, gt=0)
     separate_vocabularies: bool = False
@@ -23,47 +23,50 @@ class ExportOptions(Selection):
     warm_up: int = Field(0, ge=0)
     """The epochs over which the temperature rises from 1."""
     language_tags: bool = False
-    view: Literal["mbart", "deltalm", "reconstruct", "mrasp", "cemat", "constraints"] | None = None
+    view: Literal[*VIEWS] | None = None  # type: ignore[valid-type]
     lexicon: str | None = None
     glossary: str | None = None
     seed: int = 0
     epoch: int = Field(0, ge=0)
     epochs: int = Field(10, ge=1)
-    """How many the training has, over which `reconstruct` grows harder."""
+    """The length of the training, over which the view `reconstruct` grows harder."""
 
     @property
     def before_pieces(self) -> list[str]:
-        """The text views that a vocabulary is learned after."""
+        """The text views that apply before subwords, and so before a vocabulary is learned."""
         return [name for name in self.text if name != "pieces"]
 
     @model_validator(mode="after")
-    def _agrees(self) -> Self:
+    def _check_combinations(self) -> Self:
         subwords = "pieces" in self.text or self.vocabulary_size or self.separate_vocabularies
-        mistakes = {
-            "name the kind of vocabulary, such as bpe": subwords and not self.vocabulary,
-            "a warm-up needs a temperature": self.warm_up and not self.temperature,
-            "a lexicon is for the views mrasp and cemat": self.lexicon
-            and self.view not in ("mrasp", "cemat"),
-            "a glossary is for the view constraints": self.glossary and self.view != "constraints",
-            "a view's format is text, tsv, jsonl or parquet": self.view
-            and self.format in ("tmx", "translation"),
-            "a view needs whole words, so its text can only be script, fold or truecase": self.view
-            and set(self.text) - {"script", "fold", "truecase"},
-            "a view for pre-training would make a machine's text the target": self.view
-            not in (None, "constraints", "mrasp")
-            and self.mixes,
-            "a view for pre-training holds no dev or test pairs": self.view
-            not in (None, "constraints")
-            and set(self.split) - {"train"},
-        }
-        for message in (message for message, made in mistakes.items() if made):
-            raise ValueError(message)
+        if subwords and not self.vocabulary:
+            raise ValueError("name the kind of vocabulary, such as bpe")
+        if self.warm_up and not self.temperature:
+            raise ValueError("a warm-up needs a temperature")
+        lexicon_views = [name for name, view in VIEWS.items() if view.needs_lexicon]
+        if self.lexicon and self.view not in lexicon_views:
+            raise ValueError(f"a lexicon is for the views {' and '.join(lexicon_views)}")
+        if self.glossary and self.view != "constraints":
+            raise ValueError("a glossary is for the view constraints")
+        if not self.view:
+            return self
+        if self.format and not FORMATS[self.format].holds_views:
+            *others, last = (name for name in FORMATS if FORMATS[name].holds_views)
+            raise ValueError(f"a view's format is {', '.join(others)} or {last}")
+        if set(self.text) - {"script", "fold", "truecase"}:
+            raise ValueError(
+                "a view needs whole words, so its text can only be script, fold or truecase"
+            )
+        if self.has_synthetic and self.view not in ("constraints", "mrasp"):
+            raise ValueError("a view for pre-training would make a machine's text the target")
+        if set(self.split) - {"train"} and self.view != "constraints":
+            raise ValueError("a view for pre-training holds no dev or test pairs")
         return self
 
 
-def parsed(options: dict[str, Any]) -> ExportOptions:
-    """One value stands for a list of it, a path for its name, and None for the default."""
-    several = {name for name, field in ExportOptions.model_fields.items() if field.default == ()}
-    given = {k: str(v) if isinstance(v, Path) else v for k, v in options.items() if v is not None}
-    listed = {k: [v] if k in several and isinstance(v, str) else v for k, v in given.items()}
-    return validated(ExportOptions, listed, "options")
+def parse_options(options: dict[str, Any]) -> ExportOptions:
+    """Validate keywords. None means the default, and a single name or a Path is accepted too."""
+    plural = {name for name, field in ExportOptions.model_fields.items() if field.default == ()}
+    values = {k: str(v) if isinstance(v, Path) else v for k, v in options.items() if v is not None}
+    values = {k: [v] if k in plural and isinstance(v, str) else v for k, v in values.items()}
+    return validated(ExportOptions, values, "options")

@@ -1,8 +1,9 @@
-"""export.json and what lies beside it: written after an export, and read to undo its text views."""
+"""export.json, which describes an export, and `restore`, which reads it to undo the text views."""
 
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -19,20 +20,17 @@ from bitextile.text.languages import Language, canonical
 
 RECORD = "export.json"
 
-_MEASURED = 5_000
+_SAMPLE_SIZE = 5_000
 
 
 def sections(stream: Stream) -> list[Section]:
-    """The mixture and the vocabularies, if there are any."""
-    mixed = [_mixture(stream.sources)] if stream.options.temperature else []
-    if not stream.learned.vocabularies:
-        return mixed
-    header = "Language", "Pieces", "For each sentence", "Unknown", "Spelled in bytes"
-    table = Table(header, [_measured(stream, lang) for lang in stream.sources.all_languages])
-    return [
-        *mixed,
-        Section("Vocabulary", "Measured on dev, or else on training text.", table=table),
-    ]
+    """Tables of the mixture and of the vocabularies, where the export has them."""
+    tables = [_mixture(stream.sources)] if stream.options.temperature else []
+    if stream.learned.vocabularies:
+        header = "Language", "Pieces", "For each sentence", "Unknown", "Spelled in bytes"
+        table = Table(header, [_vocabulary_row(stream, lang) for lang in stream.sources.languages])
+        tables += [Section("Vocabulary", "Measured on dev, or else on training text.", table=table)]
+    return tables
 
 
 def _mixture(sources: Sources) -> Section:
@@ -46,15 +44,15 @@ def _mixture(sources: Sources) -> Section:
     return Section("Mixture", f"At a temperature of {sources.temperature(epoch):g}.", table=table)
 
 
-def _measured(stream: Stream, lang: Language) -> list[Cell]:
-    rows = fair_sample(stream.sources.texts(lang, "dev"), _MEASURED)
+def _vocabulary_row(stream: Stream, lang: Language) -> list[Cell]:
+    rows = fair_sample(stream.sources.texts(lang, "dev"), _SAMPLE_SIZE)
     if rows.is_empty():
-        rows = fair_sample(stream.sources.texts(lang, "train"), _MEASURED)
+        rows = fair_sample(stream.sources.texts(lang, "train"), _SAMPLE_SIZE)
     vocabulary = stream.learned.vocabularies[lang.code]
     texts = changed(rows["text"], lang, stream.options.before_pieces, stream.learned)
     pieces = vocabulary.pieces(texts).explode().drop_nulls()
-    lacking = pieces == subwords.UNKNOWN, pieces.str.contains(r"^<0x..>$")
-    shares = (f"{int(own.sum()) / max(len(pieces), 1):.2%}" for own in lacking)
+    unknown_and_bytes = pieces == subwords.UNKNOWN, pieces.str.contains(r"^<0x..>$")
+    shares = (f"{int(mask.sum()) / max(len(pieces), 1):.2%}" for mask in unknown_and_bytes)
     return [lang.code, len(vocabulary), len(pieces) / max(len(texts), 1), *shares]
 
 
@@ -64,39 +62,35 @@ def write(
     """Write the vocabularies and the record, under names that start with `stem`."""
     sources, options, vocabularies = stream.sources, stream.options, {}
     for code, vocabulary in stream.learned.vocabularies.items():
-        own = f".{code}" if options.separate_vocabularies else ""
-        vocabularies[code] = f"{stem}vocabulary{own}{vocabulary.extension}"
+        infix = f".{code}" if options.separate_vocabularies else ""
+        vocabularies[code] = f"{stem}vocabulary{infix}{vocabulary.extension}"
         (folder / vocabularies[code]).write_bytes(vocabulary.model)
     inputs = {file: file_digest(Path(file)) for file in (options.lexicon, options.glossary) if file}
-    for lang in (source for source in sources.all if isinstance(source, Language)):
-        for found in sources.workspace.texts[lang]:
-            inputs |= zip(found.names, found.digests, strict=True)
-    described = {
+    for text in chain.from_iterable(sources.monolingual.values()):
+        inputs |= zip(text.names, text.digests, strict=True)
+    record = {
         "version": sources.version.name,
         "options": options.model_dump(exclude_defaults=True),
-        "languages": [lang.code for lang in sources.all_languages],
+        "languages": [lang.code for lang in sources.languages],
         "files": files,
         "vocabularies": vocabularies,
         "other inputs": inputs,
         **{section.title.lower(): asdict(section.table) for section in tables if section.table},
     }
-    (folder / f"{stem}{RECORD}").write_text(
-        json.dumps(described, indent=2, ensure_ascii=False), "utf-8"
-    )
+    content = json.dumps(record, indent=2, ensure_ascii=False)
+    (folder / f"{stem}{RECORD}").write_text(content, "utf-8")
 
 
 def restore(texts: pl.Series, lang: Language, exported: Path) -> pl.Series:
-    """A translator's output, with the text views of the export that it learned from undone."""
-    record = exported / RECORD if exported.is_dir() else Path(f"{exported}.{RECORD}")
+    """Undo an export's text views in the output of a translator that was trained on it."""
+    path = exported / RECORD if exported.is_dir() else Path(f"{exported}.{RECORD}")
     try:
-        described = json.loads(record.read_bytes())
-        names, files = described["options"].get("text", ()), described["vocabularies"]
+        record = json.loads(path.read_bytes())
+        names, files = record["options"].get("text", ()), record["vocabularies"]
     except (ValueError, KeyError, TypeError):
-        raise InputError(f"{record} is not the export.json of an export.") from None
-    own = next((code for code in described["languages"] if canonical(code) == lang.tag), None)
-    if not own:
-        raise InputError(f"That export has no {lang}. It has {', '.join(described['languages'])}.")
-    vocabularies = (
-        {lang.code: subwords.load(record.with_name(files[own]))} if "pieces" in names else {}
-    )
-    return changed(texts, lang, names, Learned(vocabularies=vocabularies), reverse=True)
+        raise InputError(f"{path} is not the export.json of an export.") from None
+    code = next((code for code in record["languages"] if canonical(code) == lang.tag), None)
+    if not code:
+        raise InputError(f"That export has no {lang}. It has {', '.join(record['languages'])}.")
+    loaded = {lang.code: subwords.load(path.with_name(files[code]))} if "pieces" in names else {}
+    return changed(texts, lang, names, Learned(vocabularies=loaded), reverse=True)

@@ -1,4 +1,4 @@
-"""Which of a version's pairs go out, and which way round."""
+"""Which of a version's pairs are exported, and in which direction."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,16 +18,16 @@ Split = Literal["train", "dev", "test"]
 
 
 class Selection(Options):
-    """A pair goes out if it meets every option. One with several values is met by any."""
+    """A pair is selected if it meets every option. Of an option's several values, any will do."""
 
     version: str | None = None
     direction: tuple[str, ...] = ()
     """Such as zh-bo, or bo-zh for the other way round. By default each pair as it is stored."""
     split: tuple[Split, ...] = ()
     origin: tuple[Literal["given", "mined", "human", "synthetic"], ...] = ()
-    """By default every real one."""
+    """By default all but synthetic."""
     source: tuple[str, ...] = ()
-    """Files or globs, of which one must be a side's."""
+    """File names or globs. Either side of a pair must come from a file that matches."""
     domain: tuple[str, ...] = ()
     licence: tuple[str, ...] = ()
     """The licences that are allowed. A pair under two needs both, and one with none stays out."""
@@ -36,50 +36,58 @@ class Selection(Options):
     min_margin: float | None = None
     min_coverage: float | None = Field(None, ge=0, le=1)
     min_qe: float | None = None
-    """A pair without that score stays out."""
+    """With any of these minimums, a pair that lacks the score is left out."""
     synthetic: float | None = Field(None, gt=0)
     """Add up to this many back-translations to the training split, for each real pair."""
     tag: str | None = Field(None, pattern=r"^\S+$")
-    """What is put before the source of each back-translation."""
+    """A token, such as <BT>, to put before the source of each back-translation."""
 
     @property
-    def mixes(self) -> bool:
+    def has_synthetic(self) -> bool:
         return bool(self.synthetic) or "synthetic" in self.origin
 
-    def rows(self, way: "Direction", split: str) -> Iterator[pl.DataFrame]:
-        """One direction's selected pairs in a split: the real ones, then any back-translations."""
+    def rows(self, direction: "Direction", split: str) -> Iterator[pl.DataFrame]:
+        """Yield a direction's selected pairs in a split: the real ones, then back-translations."""
         real = 0
-        for pairs in way.pairs(split, self.wanted()):
+        for pairs in direction.pairs(split, self.condition()):
             real += len(pairs)
             yield pairs
-        if split != "train" or not self.mixes:
+        if split != "train" or not self.has_synthetic:
             return
-        parts, wanted = way.synthetic(), self.model_copy(update={"origin": ()}).wanted()
+        parts, condition = direction.synthetic(), self.model_copy(update={"origin": ()}).condition()
         if self.synthetic and parts:
-            # Ids are hashes, so the least of them are a fair sample, and the same one each time.
-            ids = pl.concat(part.scan().filter(wanted).select("id") for part in parts).collect()[
-                "id"
-            ]
-            wanted &= pl.col("id").is_in(ids.bottom_k(round(self.synthetic * real)).implode())
+            # Ids are hashes, so the smallest are a random sample, and the same one each time.
+            ids = pl.concat(part.scan().filter(condition).select("id") for part in parts).collect()
+            sample = ids["id"].bottom_k(round(self.synthetic * real))
+            condition &= pl.col("id").is_in(sample.implode())
         for part in parts:
-            yield part.verified().filter(wanted).collect()
+            yield part.verified().filter(condition).collect()
 
     def directions(self, version: Version) -> list["Direction"]:
-        ways = directions(version, self.direction)
-        if self.tag and not self.mixes:
+        selected = directions(version, self.direction)
+        if self.tag and not self.has_synthetic:
             raise InputError("A tag marks back-translations. Mix some in, as with: --synthetic 1")
-        if not self.mixes:
-            return ways
+        if not self.has_synthetic:
+            return selected
         if not self.direction:
-            ways = directions(version, (*version.manifest.pairs, *version.manifest.synthetic))
-        if not any(way.synthetic() for way in ways):
-            held = ", ".join(version.manifest.synthetic) or "none"
+            selected = directions(version, (*version.manifest.pairs, *version.manifest.synthetic))
+        if not any(direction.synthetic() for direction in selected):
+            others = ", ".join(version.manifest.synthetic) or "none"
             raise InputError(
-                f"{version.name} has no back-translations to add. Directions with some: {held}."
+                f"{version.name} has no back-translations to add. Directions with some: {others}."
             )
-        return ways
+        return selected
 
-    def wanted(self) -> pl.Expr:
+    @property
+    def minimums(self) -> dict[str, float]:
+        """The least value of each score column that has a `min_` option set."""
+        return {
+            k.removeprefix("min_"): v for k, v in self if k.startswith("min_") and v is not None
+        }
+
+    def condition(self) -> pl.Expr:
+        """An expression that is true of the selected rows."""
+
         def each(column: str, separator: str, test: pl.Expr) -> pl.Expr:
             return pl.col(column).str.split(separator).list.eval(test)
 
@@ -95,13 +103,10 @@ class Selection(Options):
             "licence": pl.col("licence").is_in(self.licence)
             | each("licence", " AND ", item.is_in(self.licence)).list.all(),
         }
-        scores = {
-            n.removeprefix("min_"): v for n, v in self if n.startswith("min_") and v is not None
-        }
         return pl.all_horizontal(
             pl.lit(True),
             *(condition for name, condition in conditions.items() if getattr(self, name)),
-            *(pl.col(name) >= pl.lit(least, pl.Float32) for name, least in scores.items()),
+            *(pl.col(name) >= pl.lit(least, pl.Float32) for name, least in self.minimums.items()),
         )
 
 
@@ -111,37 +116,38 @@ def _pattern(glob: str) -> str:
 
 @dataclass(frozen=True)
 class Direction:
-    """One way round of a language pair in a version."""
+    """A version's pairs of two languages, with `langs[0]` as the source however they are stored."""
 
     version: Version
     langs: LanguagePair
 
-    def pairs(self, split: str, wanted: pl.Expr | bool = True) -> Iterator[pl.DataFrame]:
-        """Its real pairs in one split, a file at a time."""
-        for turned, langs in enumerate((self.langs, self.langs[::-1])):
+    def pairs(self, split: str, condition: pl.Expr | bool = True) -> Iterator[pl.DataFrame]:
+        """Yield its real pairs in one split, a file at a time."""
+        for langs in (self.langs, self.langs[::-1]):
             for part in self.version.parts(f"data/{pair_name(langs)}/{split}-*"):
-                pairs = part.verified().filter(wanted).collect()
-                yield turn(pairs) if turned else pairs
+                pairs = part.verified().filter(condition).collect()
+                yield pairs if langs == self.langs else swap_sides(pairs)
 
     def synthetic(self) -> list[Part]:
-        """Never the other way round, which would make a machine's text the target."""
+        """Its files of back-translations. These are never reversed: the target must be real text."""
         return self.version.parts(f"synthetic/{pair_name(self.langs)}/*")
 
 
-def turn(pairs: pl.DataFrame) -> pl.DataFrame:
+def swap_sides(pairs: pl.DataFrame) -> pl.DataFrame:
     names = {"src": "tgt", "tgt": "src", "src_lang": "tgt_lang", "tgt_lang": "src_lang"}
     return pairs.rename(names).select(PAIRS.names())
 
 
 def directions(version: Version, names: tuple[str, ...] = ()) -> list[Direction]:
-    ways = list(permutations(version.languages, 2))
-    stored = [langs for langs in ways if pair_name(langs) in version.manifest.pairs]
-    found = []
+    """The directions with these names, or else each language pair in the order that it is stored."""
+    possible = permutations(version.languages, 2)
+    stored = [langs for langs in possible if pair_name(langs) in version.manifest.pairs]
+    named = []
     for name in names:
         if not (langs := named_pair(name, [*stored, *(langs[::-1] for langs in stored)])):
             raise InputError(
                 f"{version.name} has no {name} pairs. It has {', '.join(version.manifest.pairs)}, "
                 "each of which can be named either way round."
             )
-        found.append(langs)
-    return [Direction(version, langs) for langs in dict.fromkeys(found or stored)]
+        named.append(langs)
+    return [Direction(version, langs) for langs in dict.fromkeys(named or stored)]

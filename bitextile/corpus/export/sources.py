@@ -1,18 +1,22 @@
-"""What an export reads: a version's pairs, and for some views the workspace's text."""
+"""What an export reads: a version's pairs and, for some views, monolingual text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self
 
 import polars as pl
 
-from bitextile.corpus.export.options import ExportOptions
+from bitextile.corpus.export.options import ExportOptions, parse_options
 from bitextile.corpus.export.selection import Direction
 from bitextile.corpus.pool import Pool
+from bitextile.progress import note
 from bitextile.storage.version import Version
 from bitextile.tasks.views import mixture
 from bitextile.tasks.views.registry import VIEWS
-from bitextile.text.languages import Language, pair_name
+from bitextile.text.languages import UNDETERMINED, Language, pair_name
+from bitextile.workspace.held_out import cleared
+from bitextile.workspace.inputs import Input
 from bitextile.workspace.workspace import Workspace
 
 Source = Direction | Language
@@ -21,63 +25,70 @@ Source = Direction | Language
 
 @dataclass(frozen=True)
 class Sources:
-    workspace: Workspace
-    version: Version
     options: ExportOptions
+    version: Version
+    directions: Sequence[Direction]
+    monolingual: Mapping[Language, Sequence[Input]]
+    """The files of each language whose text is exported too."""
+    pool: Pool
 
-    @cached_property
-    def ways(self) -> list[Direction]:
-        ways = self.options.directions(self.version)
-        if not self._by_sides:
-            return ways
-        return list({frozenset(way.langs): way for way in ways}.values())
+    @classmethod
+    def of(cls, workspace: Workspace, keywords: dict[str, Any]) -> Self:
+        options = parse_options(keywords)
+        version = cleared(workspace, workspace.versions.open(options.version))
+        if version.without:
+            note(
+                f"Leaving out {len(version.without):,} of the pairs of {version.name}, whose "
+                "sentences have been held out since it was published."
+            )
+        directions, view = options.directions(version), VIEWS.get(options.view or "")
+        if view and not view.on_pairs:  # Both directions would give the same texts.
+            directions = list({frozenset(d.langs): d for d in directions}.values())
+        monolingual = {}
+        # Monolingual text has no origin or score, so an option on those leaves it out.
+        if view and view.on_texts and not (options.origin or options.minimums):
+            tags = {lang.tag for direction in directions for lang in direction.langs}
+            for lang, files in workspace.texts.items():
+                if lang != UNDETERMINED and (lang.tag in tags or not options.direction):
+                    monolingual[lang] = files
+        return cls(options, version, directions, monolingual, Pool(workspace, version))
 
     @property
-    def _by_sides(self) -> bool:
-        """Whether the view takes each side of a pair as a text of its own."""
-        return self.options.view is not None and not VIEWS[self.options.view].on_pairs
-
-    @cached_property
-    def languages(self) -> list[Language]:
-        return list(dict.fromkeys(lang for way in self.ways for lang in way.langs))
-
-    @cached_property
     def all(self) -> list[Source]:
-        """Monolingual text has no origin or score, so options on those leave it out."""
-        options = self.options
-        on_pairs = options.origin or any(v is not None for k, v in options if k.startswith("min_"))
-        if not (options.view and VIEWS[options.view].on_texts) or on_pairs:
-            return [*self.ways]
-        tags = {lang.tag for lang in self.languages}
-        texts = (lang for lang in self.workspace.languages if lang in self.workspace.texts)
-        return [*self.ways, *(lang for lang in texts if lang.tag in tags or not options.direction)]
+        return [*self.directions, *self.monolingual]
 
     @property
-    def all_languages(self) -> list[Language]:
-        alone = (source for source in self.all if isinstance(source, Language))
-        return list(dict.fromkeys([*self.languages, *alone]))
+    def paired_languages(self) -> list[Language]:
+        return list(
+            dict.fromkeys(lang for direction in self.directions for lang in direction.langs)
+        )
+
+    @property
+    def languages(self) -> list[Language]:
+        return list(dict.fromkeys([*self.paired_languages, *self.monolingual]))
 
     def read(self, source: Source, split: str) -> Iterator[pl.DataFrame]:
         if isinstance(source, Direction):
             yield from self.options.rows(source, split)
         elif split == "train":
-            for rows in self._pool.lines(source, self._paired):
-                yield rows.filter(self.options.wanted())
+            for rows in self.pool.lines(source, self._paired_keys):
+                yield rows.filter(self.options.condition())
 
     def texts(self, lang: Language, split: str) -> Iterator[pl.DataFrame]:
-        """The `id` and `text` of all that is in one language."""
+        """Yield the `id` and `text` of everything in one language, from pairs or not."""
         yield pl.DataFrame(schema={"id": pl.String, "text": pl.String})
         for source in self.all:
-            for side in (side for side, own in sides_of(source).items() if own == lang):
-                yield from (rows.select("id", text=side) for rows in self.read(source, split))
+            for column in (name for name, other in columns_of(source).items() if other == lang):
+                yield from (rows.select("id", text=column) for rows in self.read(source, split))
 
     @cached_property
     def sizes(self) -> dict[str, int]:
-        """The training rows that each source gives."""
+        """The number of training rows from each source. Some views make one of each side."""
+        by_side = self.options.view and not VIEWS[self.options.view].on_pairs
 
         def size(source: Source) -> int:
-            each = len(sides_of(source)) if self._by_sides else 1
-            return each * sum(map(len, self.read(source, "train")))
+            rows = sum(map(len, self.read(source, "train")))
+            return rows * len(columns_of(source)) if by_side else rows
 
         return {source_name(source): size(source) for source in self.all}
 
@@ -85,20 +96,18 @@ class Sources:
         return mixture.warmed(self.options.temperature or 1, epoch, self.options.warm_up)
 
     def rates(self, epoch: int) -> dict[str, float]:
-        return (
-            mixture.rates(self.sizes, self.temperature(epoch)) if self.options.temperature else {}
-        )
+        """How often each source's rows are repeated in an epoch. Empty without a temperature."""
+        if not self.options.temperature:
+            return {}
+        return mixture.rates(self.sizes, self.temperature(epoch))
 
     @cached_property
-    def _pool(self) -> Pool:
-        return Pool(self.workspace, self.version)
-
-    @cached_property
-    def _paired(self) -> pl.Series:
-        return self._pool.paired(way.langs for way in self.ways)
+    def _paired_keys(self) -> pl.Series:
+        return self.pool.paired(direction.langs for direction in self.directions)
 
 
-def sides_of(source: Source) -> dict[str, Language]:
+def columns_of(source: Source) -> dict[str, Language]:
+    """The text columns of a source's rows, each with its language."""
     if isinstance(source, Direction):
         return {"src": source.langs[0], "tgt": source.langs[1]}
     return {"text": source}

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from bitextile.backtranslation import rounds
-from bitextile.backtranslation.summary import section
+from bitextile.backtranslation import rounds, summary
+from bitextile.backtranslation.context import Context
 from bitextile.engine.runner import Runner
 from bitextile.errors import InputError
 from bitextile.flows.graphs.refresh import refresh
@@ -23,11 +23,12 @@ class Backtranslated:
 
 def backtranslate(run: Runner, workspace: Workspace) -> Backtranslated:
     """Improve both directions of each language pair on each other's translations."""
-    pairs = rounds.check(workspace)
+    pairs = rounds.plan(workspace)
     if not workspace.versions.names():
         run.subflow(refresh, Workspace(workspace.root))
-    begun = run.each(rounds.begin, {langs: (workspace, langs) for langs in pairs})
-    loops = [_rounds(run, workspace, langs, loop) for langs, loop in begun.items() if loop]
+    context = Context.of(workspace)
+    begun = run.each(rounds.begin, {langs: (context, langs) for langs in pairs})
+    loops = [_run_loop(run, context, langs, loop) for langs, loop in begun.items() if loop]
     if not loops:
         raise InputError(
             "There is nothing to back-translate. A language pair needs training and dev "
@@ -36,12 +37,15 @@ def backtranslate(run: Runner, workspace: Workspace) -> Backtranslated:
     return Backtranslated(loops, run.subflow(refresh, Workspace(workspace.root)))
 
 
-def _rounds(run: Runner, workspace: Workspace, langs: LanguagePair, loop: Loop) -> Loop:
-    ways = [langs, langs[::-1]]
+def _run_loop(run: Runner, context: Context, langs: LanguagePair, loop: Loop) -> Loop:
+    """Round 0 trains the baselines. Each later one translates with the last models, and trains on."""
+    directions = [langs, langs[::-1]]
     while not loop.finished:
-        rows = run.each(rounds.translate, {w: (workspace, w, loop) for w in ways if loop.rounds})
-        results = run.each(rounds.train, {w: (workspace, w, loop, rows.get(w)) for w in ways})
-        label = rounds.round_name(len(loop.rounds)).lower()
-        loop = run.once(rounds.compare, workspace, loop, results, label=label)
-        run.show([section(loop)])
+        files = run.each(
+            rounds.translate, {d: (context, d, loop) for d in directions if loop.rounds}
+        )
+        results = run.each(rounds.train, {d: (context, d, loop, files.get(d)) for d in directions})
+        label = summary.round_name(len(loop.rounds)).lower()
+        loop = run.once(rounds.compare, context, loop, results, label=label)
+        run.show([summary.section(loop)])
     return loop

@@ -1,4 +1,4 @@
-"""Picking from sentences, wherever they come from."""
+"""Active learning: pick the sentences that are most worth translating, for `select` and `pick`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,42 +21,43 @@ class Request:
     lang: Language
     choice: Choice
     seen: pl.Series
-    """What is translated, or will be."""
+    """Sentences that have or will get a translation. Their n-grams count as covered."""
     avoided: pl.Series
-    """What is neither covered nor to be picked, such as a test set."""
-    aim: pl.Series | None = None
+    """Sentences that cover nothing and must not be picked, such as a test set."""
+    sample: pl.Series | None = None
+    """The text whose n-grams should be covered. By default, the candidates."""
     models: Sequence[str] = ()
+    """Translators from `lang` to `into`, for the methods that need them."""
     into: Language | None = None
 
 
-def pick(models: Models, pool: pl.DataFrame, request: Request) -> tuple[pl.DataFrame, float]:
-    """The picked rows of a pool's `text`, and the share of its n-grams that was covered before."""
+def pick(models: Models, candidates: pl.DataFrame, request: Request) -> tuple[pl.DataFrame, float]:
+    """Pick rows by their `text`. Also return the share of n-grams that was covered before."""
     lang, choice = request.lang, request.choice
     if len(request.models) < choice.translators:
-        wanted = "two or more translators" if choice.translators > 1 else "a translator"
-        raise InputError(f"{choice.method} needs {wanted}. Name each with --model.")
+        needed = "two or more translators" if choice.translators > 1 else "a translator"
+        raise InputError(f"{choice.method} needs {needed}. Name each with --model.")
     if "embedding" in choice.stages and not lang.encoded:
         raise InputError(f"The encoder cannot read the script of {lang}. Choose another method.")
-    pool = pool.filter(is_worth_translating(pl.col("text"), lang))
+    rows = candidates.filter(is_worth_translating(pl.col("text"), lang))
     langs = (lang, request.into) if request.into else None
     translators = [translate.load(name, langs) for name in request.models if choice.translators]
     for translator in translators:
-        pool = pool.filter(pl.Series(translator.fits(pool["text"].to_list()), dtype=pl.Boolean))
-    texts, seen = Texts(pool["text"], lang), Texts(request.seen, lang)
+        rows = rows.filter(pl.Series(translator.fits(rows["text"].to_list()), dtype=pl.Boolean))
+    texts, seen = Texts(rows["text"], lang), Texts(request.seen, lang)
     context = Context(
         texts,
         seen,
         choice.seed,
         translators,
         partial(_introspect, translators),
-        lambda own: models.vectors(lang).unit(own),
+        lambda sentences: models.vectors(lang).unit(sentences),
     )
-    wanted_grams = Wanted.of(texts, seen, None if request.aim is None else Texts(request.aim, lang))
-    picked = choose(
-        context, wanted_grams, choice, Texts(pl.concat([request.seen, request.avoided]), lang)
-    )
-    whole = pool[picked["row"]].rename({"text": "sentence"})
-    return picked.drop("row").hstack(whole), wanted_grams.covered
+    ngrams = Wanted.of(texts, seen, None if request.sample is None else Texts(request.sample, lang))
+    excluded = Texts(pl.concat([request.seen, request.avoided]), lang)
+    picked = choose(context, ngrams, choice, excluded)
+    sentences = rows[picked["row"]].rename({"text": "sentence"})
+    return picked.drop("row").hstack(sentences), ngrams.covered
 
 
 def _introspect(translators: Sequence[translate.Translator], texts: Sequence[str]) -> pl.DataFrame:
