@@ -28,9 +28,8 @@ def with_neighbours(pool: Pool, lang: Language, picked: pl.DataFrame) -> pl.Data
     for side, (name, offset) in enumerate((("before", -1), ("after", 1))):
         rows = picked["row"].cast(pl.Int64) + offset
         adjacent = sentences.take(rows.clip(0, last), ("text", "source", "reasons"))
-        may_show = (
-            rows.is_between(0, last) & adjacent.select(PASSED).to_series() & ~rows.is_in(held)
-        )
+        passes = adjacent.select(PASSED).to_series()
+        may_show = rows.is_between(0, last) & passes & ~rows.is_in(held)
         same_file = file == adjacent.select(file).to_series()
         neighbour = pl.when(pl.lit(may_show) & same_file).then(adjacent["text"])
         context = pl.when(is_phrase).then(around_phrase[side]).otherwise(neighbour)

@@ -6,7 +6,8 @@ from itertools import permutations
 import polars as pl
 
 from bitextile import formats
-from bitextile.annotation import active_learning, aids
+from bitextile.annotation import aids
+from bitextile.annotation.active_learning import Request, pick
 from bitextile.annotation.answers import assign
 from bitextile.corpus.export.selection import swap_sides
 from bitextile.corpus.pool import Pool
@@ -43,17 +44,15 @@ def plan(
 ) -> dict[LanguagePair, SelectOptions]:
     """The directions that get a batch now, each with options whose `models` are its translators."""
     possible = [(src, tgt) for src, tgt in permutations(workspace.languages, 2)]
-    directions, planned = [_direction(name, possible) for name in options.directions], {}
-    if not directions and options.review:
-        directions = [
-            max(workspace.pairs or possible, key=lambda d: len(_uncertain(pool.version, d)))
-        ]
-    elif not directions:
-        src = next(
-            (lang for lang in workspace.languages if lang in workspace.texts), possible[0][0]
-        )
-        from_src = (langs for langs in possible if langs[0] == src)
-        directions = [min(from_src, key=lambda langs: len(pool.training(langs)))]
+    directions = [_direction(name, possible) for name in options.directions]
+    if not directions and options.review:  # The one with the most pairs to review.
+        stored = workspace.pairs or possible
+        directions = [max(stored, key=lambda langs: len(_uncertain(pool.version, langs)))]
+    elif not directions:  # From the first language with text, into the one with the fewest pairs.
+        first = next((src for src, _ in possible if src in workspace.texts), possible[0][0])
+        from_first = (langs for langs in possible if langs[0] == first)
+        directions = [min(from_first, key=lambda langs: len(pool.training(langs)))]
+    planned = {}
     for langs in dict.fromkeys(directions):
         require_segmenter(langs[0])
         if not options.review and langs[0] not in workspace.texts:
@@ -87,10 +86,8 @@ def choose(
         sample = clean(pl.concat(frames)["text"], lang)
     seen = pl.concat([train["src"].alias("text"), assigned])
     avoided = pl.concat([pool.tested(lang), declined])
-    request = active_learning.Request(
-        lang, options, seen, avoided, sample, options.models, langs[1]
-    )
-    picked, covered = active_learning.pick(models, candidates, request)
+    request = Request(lang, options, seen, avoided, sample, options.models, langs[1])
+    picked, covered = pick(models, candidates, request)
     items = aids.with_neighbours(pool, lang, picked.sort("row"))
     return Chosen(items.rename({"text": "src"}), covered)
 

@@ -52,12 +52,10 @@ def begin(context: Context, langs: LanguagePair) -> Loop | None:
         note(f"{name} is left out: it has no {' and no '.join(lacking)}.")
         return None
     # loop.json stores these two digests. Computing them differently would restart users' loops.
-    set_options = context.options.model_dump(exclude={"pairs", "max_rounds"}, exclude_defaults=True)
+    settings = context.options.model_dump(exclude={"pairs", "max_rounds"}, exclude_defaults=True)
+    options = digest(settings)
     text_hashes = [pl.select(hashed(pl.lit(text)).sum()).item() for text in texts]
-    options, data = (
-        digest(set_options),
-        digest([[file.sha256 for file in train_files], text_hashes]),
-    )
+    data = digest([[file.sha256 for file in train_files], text_hashes])
     codes = langs[0].code, langs[1].code
     last = next((loop for loop in reversed(context.rounds.loops()) if loop.langs == codes), None)
     if last and last.options == options and (not last.finished or last.data == data):
@@ -102,14 +100,12 @@ def train(context: Context, langs: LanguagePair, loop: Loop, translated: Path | 
     folder = context.rounds.model(loop, len(loop.rounds), name)
     dev = context.rounds.dev(loop, langs[0].code)
     if not folder.exists():
-        texts, recipe = (
-            ({}, Recipe(parent=str(root / previous.model)))
-            if previous
-            else baseline_recipe(context, langs, dev)
-        )
-        training.train(
-            Material({langs: pairs}, texts), dev, folder, context.options.training, recipe
-        )
+        if previous:
+            material, recipe = Material({langs: pairs}), Recipe(parent=str(root / previous.model))
+        else:
+            texts, recipe = baseline_recipe(context, langs, dev)
+            material = Material({langs: pairs}, texts)
+        training.train(material, dev, folder, context.options.training, recipe)
     hypotheses = best(load(str(folder)), dev["src"], Decoding())
     return Result(
         model=folder.relative_to(root).as_posix(),

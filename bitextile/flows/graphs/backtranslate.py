@@ -38,12 +38,11 @@ def backtranslate(run: Runner, workspace: Workspace) -> Backtranslated:
 
 
 def _run_loop(run: Runner, context: Context, langs: LanguagePair, loop: Loop) -> Loop:
-    """Round 0 trains the baselines. Each later one translates with the last models, and trains on."""
+    """Round 0 trains the baselines. Each later one back-translates, and continues the last models."""
     directions = [langs, langs[::-1]]
     while not loop.finished:
-        files = run.each(
-            rounds.translate, {d: (context, d, loop) for d in directions if loop.rounds}
-        )
+        with_model = directions if loop.rounds else []
+        files = run.each(rounds.translate, {d: (context, d, loop) for d in with_model})
         results = run.each(rounds.train, {d: (context, d, loop, files.get(d)) for d in directions})
         label = summary.round_name(len(loop.rounds)).lower()
         loop = run.once(rounds.compare, context, loop, results, label=label)
