@@ -249,7 +249,7 @@ def test_no_disguise_reaches_anything_that_can_be_trained_on(server, tmp_path, s
         *kept["id"],
         *(
             i
-            for lang in pool.workspace.texts
+            for lang in pool.workspace.sources.texts
             for rows in pool.lines(lang, pl.Series(dtype=pl.UInt64))
             for i in rows["id"]
         ),

@@ -8,7 +8,6 @@ import polars as pl
 from bitextile.corpus.pool import Pool
 from bitextile.errors import InputError
 from bitextile.models import translate
-from bitextile.refresh import steps
 from bitextile.schemas.tables import PASSED
 from bitextile.tasks.select.likeness import Likeness
 from bitextile.tasks.select.ngrams import Texts
@@ -20,18 +19,18 @@ _SIMILAR_PAIRS, _LEAST_LIKENESS = 3, 0.15
 
 def with_neighbours(pool: Pool, lang: Language, picked: pl.DataFrame) -> pl.DataFrame:
     """Add `before` and `after`: the adjacent sentences, or for a phrase the rest of its sentence."""
-    sentences = steps.read_text(pool.workspace, lang)
-    file = pl.col("source").str.replace(r":\d+$", "")
+    sentences = pool.text(lang)
+    files = sentences.take(picked["row"], ["file"])["file"]
     last, held = sentences.count() - 1, pool.held_rows(lang).cast(pl.Int64).implode()
     is_phrase = pl.col("text") != pl.col("sentence")
     around_phrase = pl.col("sentence").str.splitn(pl.col("text"), 2).struct
     for side, (name, offset) in enumerate((("before", -1), ("after", 1))):
         rows = picked["row"].cast(pl.Int64) + offset
-        adjacent = sentences.take(rows.clip(0, last), ("text", "source", "reasons"))
+        adjacent = sentences.take(rows.clip(0, last), ("text", "file", "reasons"))
         passes = adjacent.select(PASSED).to_series()
         may_show = rows.is_between(0, last) & passes & ~rows.is_in(held)
-        same_file = file == adjacent.select(file).to_series()
-        neighbour = pl.when(pl.lit(may_show) & same_file).then(adjacent["text"])
+        same_file = files == adjacent["file"]
+        neighbour = pl.when(pl.lit(may_show & same_file)).then(adjacent["text"])
         context = pl.when(is_phrase).then(around_phrase[side]).otherwise(neighbour)
         picked = picked.with_columns(context.alias(name))
     return picked

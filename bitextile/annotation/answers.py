@@ -9,7 +9,7 @@ from pydantic import Field
 from bitextile.errors import InputError
 from bitextile.options import Options
 from bitextile.storage.annotations import Log, Row, Writer
-from bitextile.tasks.prepare.pairs import clean_pairs, prepare_pairs
+from bitextile.tasks.prepare.pairs import draft_pairs
 from bitextile.tasks.rules import Rules
 from bitextile.text.cleaning import clean
 from bitextile.text.languages import Language, LanguagePair, Traits, language
@@ -54,8 +54,7 @@ def log_entry(annotator: str, item: Row, event: Event, target: Language) -> Row:
 
 def warnings(rules: Rules, langs: LanguagePair, src: str, tgt: str) -> list[str]:
     """Which of `numbers`, `language` and `copy` the rules find wrong with a translation."""
-    rows = pl.DataFrame({"src": [src], "tgt": [tgt], "malformed": [False]})
-    pair = rules.on_pairs(prepare_pairs(clean_pairs(rows, langs), langs), langs)
+    pair = rules.of(*langs)(draft_pairs(pl.DataFrame({"src": [src], "tgt": [tgt]}), langs))
     warning_for = _WARNINGS | dict.fromkeys(langs[1].romanisations, "language")
     raised = {warning_for[reason] for reason in pair["reasons"].item() if reason in warning_for}
     return ["copy"] if "copy" in raised else sorted(raised)

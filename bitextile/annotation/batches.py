@@ -9,13 +9,11 @@ from bitextile import formats
 from bitextile.annotation import aids
 from bitextile.annotation.active_learning import Request, pick
 from bitextile.annotation.answers import assign
-from bitextile.corpus.export.selection import swap_sides
 from bitextile.corpus.pool import Pool
 from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions
 from bitextile.progress import note
-from bitextile.refresh import steps
-from bitextile.schemas.tables import PAIRS, PASSED
+from bitextile.schemas.tables import PAIRS, PASSED, swap_sides
 from bitextile.storage.annotations import Log, Row
 from bitextile.storage.rounds import Rounds
 from bitextile.storage.version import Version
@@ -49,13 +47,13 @@ def plan(
         stored = workspace.pairs or possible
         directions = [max(stored, key=lambda langs: len(_uncertain(pool.version, langs)))]
     elif not directions:  # From the first language with text, into the one with the fewest pairs.
-        first = next((src for src, _ in possible if src in workspace.texts), possible[0][0])
+        first = next((src for src, _ in possible if src in workspace.sources.texts), possible[0][0])
         from_first = (langs for langs in possible if langs[0] == first)
         directions = [min(from_first, key=lambda langs: len(pool.training(langs)))]
     planned = {}
     for langs in dict.fromkeys(directions):
         require_segmenter(langs[0])
-        if not options.review and langs[0] not in workspace.texts:
+        if not options.review and langs[0] not in workspace.sources.texts:
             raise InputError(f"There is no [[text]] in {langs[0]} to choose from.")
         unfinished = {item["batch"] for item in _items(workspace.log, langs) if not item["action"]}
         if len(unfinished) >= options.max_open:
@@ -150,8 +148,7 @@ def _already_offered(log: Log, langs: LanguagePair) -> tuple[pl.Series, pl.Serie
 
 def _in_domain(pool: Pool, lang: Language, train: pl.DataFrame, domain: str) -> pl.Series:
     """A domain's monolingual sentences, and the sources of its training pairs."""
-    sentences = steps.read_text(pool.workspace, lang)
-    monolingual = (rows.filter(PASSED, domain=domain)["text"] for rows in sentences)
+    monolingual = (rows.filter(PASSED, domain=domain)["text"] for rows in pool.text(lang))
     texts = pl.concat([*monolingual, train.filter(domain=domain)["src"].alias("text")])
     if texts.is_empty():
         raise InputError(f"No {lang} text has the domain {domain}.")

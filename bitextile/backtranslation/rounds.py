@@ -33,7 +33,7 @@ def plan(workspace: Workspace) -> list[LanguagePair]:
     named = {named_pair(name, workspace.directions) for name in options.pairs}
     pairs = [langs for langs in workspace.pairs if not named or named & {langs, langs[::-1]}]
     for langs in pairs if options.backtranslator == "qe-reward" else ():
-        workspace.models.scorer.judge(langs)  # Raises if no estimator knows the pair.
+        workspace.models.scorer(langs).judge()  # Raises if no estimator knows the pair.
     return pairs
 
 
@@ -95,7 +95,7 @@ def train(context: Context, langs: LanguagePair, loop: Loop, translated: Path | 
         return previous.model_copy(update={"synthetic": 0})
     pairs = pool.pairs(langs, "train")["src", "tgt", "origin"]
     if translated:
-        usable = pool.without_held(synthetic.usable(pool.workspace, langs, translated))
+        usable = pool.without_held(synthetic.usable(context.models, langs, translated))
         pairs = pl.concat([pairs, usable[pairs.columns]])
     folder = context.rounds.model(loop, len(loop.rounds), name)
     dev = context.rounds.dev(loop, langs[0].code)

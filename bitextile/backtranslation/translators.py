@@ -68,7 +68,7 @@ def _refine(context: Context, langs: LanguagePair, loop: Loop, model: Path, obje
     with training.lock(folder), TemporaryDirectory() as scratch:
         if not folder.exists():
             scorer = replace(context.models, cache=Cache(Path(scratch))).scorer
-            judge = scorer.judge(langs) if objective == "qe-reward" else None
+            judge = scorer(langs).judge() if objective == "qe-reward" else None
             material = Material({langs: context.pool.training(langs)}, judge=judge)
             dev = context.rounds.dev(loop, langs[0].code)
             training.train(material, dev, folder, context.options.training, recipe)

@@ -1,7 +1,6 @@
 """The pairs that one version has and another lacks, and what caused each change."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -10,7 +9,6 @@ from bitextile.schemas.provenance import is_from
 from bitextile.schemas.tables import NUMERIC_ID, PAIRS
 from bitextile.storage.version import DATA, REJECTED, SYNTHETIC, Part, Version
 from bitextile.tasks.score.decide import THRESHOLDS
-from bitextile.workspace.workspace import Workspace
 
 # The reasons that follow from other rows, and those that follow from a score.
 _FROM_OTHERS = ("duplicate", "near_duplicate", "holdout", "leak", "over_budget", "verdict")
@@ -49,13 +47,8 @@ class Diff:
         ]
 
 
-def diff(old: str, new: str | None = None, folder: str | Path = ".") -> Diff:
-    """What changed from one version of a workspace to another, by default the latest."""
-    versions = Workspace(folder).versions
-    return between(versions.open(old), versions.open(new))
-
-
 def between(old: Version, new: Version) -> Diff:
+    """What changed from one version to another."""
     a, b = old.manifest, new.manifest
     files = _differences(*({f.path: f for f in m.inputs} for m in (a, b)))
     inputs = {

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -22,7 +21,7 @@ from bitextile.tasks.split.members import BETWEEN_MARKS, SHORTEST_PART
 from bitextile.text.cleaning import clean
 from bitextile.text.keys import is_empty, key
 from bitextile.text.languages import UNDETERMINED, language
-from bitextile.workspace.test_sets import protected
+from bitextile.workspace.holdouts import Holdouts
 from bitextile.workspace.workspace import Workspace
 
 _ID = re.compile(r"[0-9a-fA-F]{16}")
@@ -66,9 +65,8 @@ class Story(BaseModel):
     """False if the cache has no record of sentences that are in no pair."""
 
 
-def explain(query: str, folder: str | Path = ".") -> Story:
+def explain(workspace: Workspace, query: str) -> Story:
     """Tell where a sentence, or the pair with an id, came from and what became of it."""
-    workspace = Workspace(folder)
     versions = [workspace.versions.open(name) for name in reversed(workspace.versions.names())]
     if not versions:
         workspace.versions.resolve()
@@ -116,14 +114,14 @@ def _story(workspace: Workspace, versions: list[Version], query: str, keys: set[
         latest=workspace.versions.latest(),
         pairs=list(pairs.values()),
         sentences=[] if by_id else rejected if traced is None else traced,
-        holdouts=_holdouts(workspace, texts),
+        holdouts=_holdout_files(workspace.holdouts, texts),
         traced=traced is not None,
     )
 
 
-def _holdouts(workspace: Workspace, texts: list[str]) -> list[str]:
+def _holdout_files(holdouts: Holdouts, texts: list[str]) -> list[str]:
     """The holdout files that keep any of some texts out of training."""
-    held = HeldOut(protected(workspace).filter(IS_HOLDOUT), traits=workspace.config.language)
+    held = HeldOut(holdouts.protected().filter(IS_HOLDOUT), traits=holdouts.traits)
     cleaned = clean(pl.Series("text", texts, pl.String), UNDETERMINED).to_frame()
     return sorted(set(held.find(Collection.of(cleaned.with_row_index("row")))["source"]))
 

@@ -22,8 +22,8 @@ from bitextile.tasks.split.held_out import HeldOut, texts_of
 from bitextile.text.hashing import hashed, hexadecimal
 from bitextile.text.languages import Language, LanguagePair, canonical, pair_name
 from bitextile.workspace.held_out import cleared, held_out
+from bitextile.workspace.holdouts import held_back
 from bitextile.workspace.searchable import CachedCollection
-from bitextile.workspace.test_sets import held_back
 from bitextile.workspace.workspace import Workspace
 
 _NO_KEYS = pl.Series("key", dtype=pl.UInt64)
@@ -41,7 +41,9 @@ class Pool:
     def of(cls, workspace: Workspace) -> Self:
         if not workspace.versions.names():
             return cls(workspace, None)
-        return cls(workspace, cleared(workspace, workspace.versions.open()))
+        return cls(
+            workspace, cleared(workspace.versions.open(), workspace.holdouts, workspace.cache)
+        )
 
     def pairs(self, langs: LanguagePair, split: str) -> pl.DataFrame:
         frames = Direction(self.version, langs).pairs(split) if self.version else ()
@@ -62,13 +64,18 @@ class Pool:
     @cached_property
     def held(self) -> HeldOut:
         """With both sides of the pairs that a holdout keeps out, so that none is translated anew."""
-        held, newest = held_out(self.workspace), self.workspace.versions.newest()
+        held, newest = (
+            held_out(self.workspace.holdouts, self.workspace.cache),
+            self.workspace.versions.newest(),
+        )
         return held.plus(texts_of(held_back(newest))) if newest else held
 
     def text(self, lang: Language) -> Shards:
         """A language's checked sentences, as a refresh would have them now."""
         workspace = self.workspace
-        sentences = read_text(workspace.models, lang, workspace.texts[lang], workspace.languages)
+        sentences = read_text(
+            workspace.models, lang, workspace.sources.texts[lang], workspace.languages
+        )
         return check_sentences(Runner(), workspace.models, {lang: sentences})[lang]
 
     def held_rows(self, lang: Language) -> pl.Series:
@@ -86,7 +93,11 @@ class Pool:
             keys += [index_of(cache, part, version.languages).read()["key"] for part in parts]
         read = {file.sha256 for file in version.manifest.inputs} if version else set()
         for langs in directions:
-            new = [file for file in self.workspace.bitexts.get(langs, ()) if {*file.digests} - read]
+            new = [
+                file
+                for file in self.workspace.sources.bitexts.get(langs, ())
+                if {*file.digests} - read
+            ]
             for shard in read_bitext(cache, langs, new).each:
                 keys += shard.read("src_key", "tgt_key").get_columns()
         return pl.concat(keys)
@@ -103,7 +114,7 @@ class Pool:
 
     def sentences(self, lang: Language, taken: pl.Series) -> Iterator[pl.DataFrame]:
         """A language's sentences that pass the rules, hold nothing held out and are not `taken`."""
-        if lang not in self.workspace.texts:
+        if lang not in self.workspace.sources.texts:
             return
         is_held = pl.col("row").is_in(self.held_rows(lang).implode())
         for rows in numbered(self.text(lang)):

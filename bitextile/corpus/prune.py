@@ -37,20 +37,8 @@ class Pruned:
     """The remaining versions that hold rows of the withdrawn source, and how many."""
 
 
-def prune(
-    folder: str | Path = ".",
-    *,
-    keep: int | None = None,
-    source: str | None = None,
-    delete: bool = False,
-) -> Pruned:
-    """Find what can go, and with `delete` delete it.
-
-    That is what the last refresh did not use, and all but the newest `keep` versions. The latest
-    and the tagged ones always stay. With a withdrawn `source` it is that file's text instead, and
-    no version goes unless `keep` is given.
-    """
-    workspace = Workspace(folder)
+def prune(workspace: Workspace, keep: int | None, source: str | None, delete: bool) -> Pruned:
+    """Find what can go, and with `delete` delete it. `bitextile.prune` describes the arguments."""
     stored, cache = workspace.versions, workspace.cache
     if keep is not None and keep < 1:
         raise InputError("At least the newest version stays. Keep 1 or more.")
@@ -117,7 +105,7 @@ def _withdrawn_files(workspace: Workspace, source: str) -> list[str]:
             n for n, path in whole.items() if any(path == w or fnmatchcase(path, w) for w in wanted)
         )
 
-    if used := matching(name for file in workspace.inputs for name in file.names):
+    if used := matching(name for file in workspace.sources.roles for name in file.names):
         raise InputError(
             f"{used[0]} is still a source, so the next refresh would bring it back.\n"
             "Delete it, or take it out of bitextile.toml."

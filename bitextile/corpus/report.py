@@ -18,7 +18,7 @@ from bitextile.tasks.score.decide import THRESHOLDS
 from bitextile.tasks.split import vocabulary
 from bitextile.text.languages import Language, LanguagePair, pair_name
 from bitextile.workspace.config import Config
-from bitextile.workspace.workspace import Workspace
+from bitextile.workspace.plan import BridgePlan
 
 # The stages after the rules, each with its reasons. A pair leaves at the first that rejects it.
 _STAGES = {
@@ -34,7 +34,9 @@ _DOMAIN = pl.col("domain").fill_null("")
 
 
 def summary(
-    workspace: Workspace,
+    cache: Cache,
+    config: Config,
+    plan: BridgePlan,
     pairs: Mapping[LanguagePair, Shards],
     candidates: Mapping[LanguagePair, Shards],
     new: Version,
@@ -44,9 +46,9 @@ def summary(
     charts = [
         chart
         for langs, table in pairs.items()
-        for chart in _histograms(workspace.config, langs, table, candidates.get(langs))
+        for chart in _histograms(config, langs, table, candidates.get(langs))
     ]
-    sizes = [row for langs in pairs for row in _sizes(workspace.cache, new, langs, pairs[langs])]
+    sizes = [row for langs in pairs for row in _sizes(cache, new, langs, pairs[langs])]
     return [
         _funnel(new),
         _change(old, new),
@@ -62,7 +64,7 @@ def summary(
             "Unseen is the share of the test set's words that the training data lacks, on each side.",
             table=Table(("Pair", "Domain", *map(str.title, SPLITS), "Unseen"), sizes),
         ),
-        _plan(workspace, new.manifest),
+        _plan(plan, new),
         *_unpublished_work(new),
         _samples(new, "Kept pairs", "data/*/train-00000.*", "origin"),
         _samples(new, "Rejected pairs", "rejected/*/pairs-00000.*", "reasons"),
@@ -164,21 +166,17 @@ def _still_unseen(words: pl.Series, pairs: Shard, side: str, lang: Language) -> 
     return vocabulary.lacking(words, train, lang).to_frame()
 
 
-def _plan(workspace: Workspace, manifest: Manifest) -> Section:
-    why = {direction.langs: direction.why for direction in workspace.plan}
+def _plan(plan: BridgePlan, version: Version) -> Section:
+    why, languages = {d.langs: d.why for d in plan.directions}, version.languages
 
     def cell(langs: LanguagePair) -> str:
-        if langs not in workspace.pairs:
-            return (
-                "·"
-                if workspace.languages.index(langs[0]) < workspace.languages.index(langs[1])
-                else ""
-            )
-        how = why.get(langs) or ("through a hub" if langs in workspace.hub_pairs else "given only")
-        return f"{manifest.pairs[pair_name(langs)].kept:,} ({how})"
+        if not (counts := version.manifest.pairs.get(pair_name(langs))):
+            return "·" if languages.index(langs[0]) < languages.index(langs[1]) else ""
+        how = why.get(langs) or ("through a hub" if langs in plan.hub_pairs else "given only")
+        return f"{counts.kept:,} ({how})"
 
-    across = workspace.languages[1:]
-    rows = [[str(a), *(cell((a, b)) for b in across)] for a in workspace.languages[:-1]]
+    across = languages[1:]
+    rows = [[str(a), *(cell((a, b)) for b in across)] for a in languages[:-1]]
     return Section(
         "Bridge plan",
         "Each direction's pairs, and why it is mined. A dot is a direction that is left out.",

@@ -46,9 +46,8 @@ class Verified:
         return not self.problems
 
 
-def verify(version: str | None = None, folder: str | Path = ".") -> Verified:
+def verify(workspace: Workspace, version: str | None) -> Verified:
     """Check one version of a workspace, or all of them."""
-    workspace = Workspace(folder)
     stored = workspace.versions
     names = [stored.resolve(version)] if version else stored.names()
     pointers = {"LATEST": stored.latest(), **stored.tags()}
@@ -59,11 +58,12 @@ def verify(version: str | None = None, folder: str | Path = ".") -> Verified:
     ]
     held, unchecked = None, []
     try:
-        held = held_out(workspace)
+        held = held_out(workspace.holdouts, workspace.cache)
         unchecked = [
-            f"The versions were not compared with the holdout {path}, which is gone, but only with "
-            "what is remembered of it."
-            for path in workspace.lost_holdouts
+            f"The versions were not compared with the holdout {source.path}, which is gone, but "
+            "only with what is remembered of it."
+            for source in workspace.config.holdout
+            if workspace.sources.has_gone(source, stored.sources())
         ]
     except InputError as error:
         unreadable = Problem(stored.names()[-1] if names else "", "leaks", str(error))

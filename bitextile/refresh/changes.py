@@ -48,9 +48,11 @@ def record(
     """Note what this refresh read, used and left."""
     cache, models, config = workspace.cache, workspace.models, workspace.config
     stores = [store for langs in workspace.directions for store in models.scorer(langs).stores()]
-    for lang in workspace.embedded:
+    for lang in workspace.plan.embedded:
         stores += [models.vectors(lang).store, layout_of(cache, lang, config.search.shard_rows)]
-    workspace.versions.note_sources({f.path: f.sha256 for f in input_files(workspace.inputs)})
+    workspace.versions.note_sources(
+        {f.path: f.sha256 for f in input_files(workspace.sources.roles)}
+    )
     Trace(
         started=start.time,
         ended=(ended := _now(cache)),
@@ -76,14 +78,14 @@ def record(
 def _fingerprint(workspace: Workspace) -> str:
     """Stands for all that a refresh depends on. It is found without torch."""
     models, package = workspace.models, Path(__file__).parents[1]
-    encoders = {models.vectors(lang).model for lang in workspace.embedded}
+    encoders = {models.vectors(lang).model for lang in workspace.plan.embedded}
     encoders |= {models.labse.model for langs in workspace.pairs if readable(langs)}
     code = sorted(file for kind in ("py", "toml", "json") for file in package.rglob(f"*.{kind}"))
     return digest(
         [
             list(map(checksum, [*code, *workspace.synthetic.values()])),
             workspace.config.model_dump(mode="json", exclude={"schedule"}),
-            input_files(workspace.inputs),
+            input_files(workspace.sources.roles),
             key_of([models.rules.of(*langs) for langs in workspace.pairs]),
             sorted(map(encoder.revision, encoders)),
             list(workspace.annotated.values()),
@@ -96,7 +98,7 @@ def _fingerprint(workspace: Workspace) -> str:
 def _files(workspace: Workspace, version: Path, until: float) -> str:
     """Stands for a version's files, the record of holdouts, and what the cache held at some time."""
     cached = ((file, file.stat()) for file in workspace.cache.folder.rglob("*.arrow"))
-    kept = filter(Path.is_file, (*version.rglob("*"), workspace.remembered.file))
+    kept = filter(Path.is_file, (*version.rglob("*"), workspace.holdouts.record.file))
     files = [(f, stat) for f, stat in cached if stat.st_mtime <= until] + [
         (f, f.stat()) for f in kept
     ]

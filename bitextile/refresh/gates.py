@@ -1,6 +1,6 @@
 """What stops a run that nobody watches from publishing a corpus that has lost much."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
@@ -10,7 +10,7 @@ from bitextile.schemas.manifest import Counts, Manifest
 from bitextile.schemas.report import Section
 from bitextile.workspace.config import GateOptions
 from bitextile.workspace.inputs import Input
-from bitextile.workspace.workspace import Workspace
+from bitextile.workspace.sources import Sources
 
 _FEW = 10  # A language pair that loses fewer pairs than this is small, and not shrinking.
 _LISTED = 10
@@ -24,21 +24,24 @@ class GateError(InputError):
         self.summary = summary
 
 
-def check_sources(workspace: Workspace, accept: bool) -> list[str] | None:
-    """Stop if a file has vanished or emptied. With `accept`, give those findings instead."""
-    before, findings = workspace.versions.sources(), []
-    if workspace.config.gates.missing_files:
-        now = {n: d for i in workspace.inputs for n, d in zip(i.names, i.digests, strict=True)}
+def check_sources(sources: Sources, before: Mapping[str, str], accept: bool) -> list[str] | None:
+    """Stop if a file has vanished or emptied. With `accept`, give those findings instead.
+
+    `before` has the SHA-256 of each file at the last refresh.
+    """
+    findings = []
+    if sources.config.gates.missing_files:
+        now = {n: d for i in sources.roles for n, d in zip(i.names, i.digests, strict=True)}
         present = set(now.values())
         findings += [
             f"{name} has vanished."
             for name, digest in before.items()
             # A file may be renamed, and one that the configuration no longer asks for is not missed.
-            if name not in now and digest not in present and workspace.expects(name)
+            if name not in now and digest not in present and sources.expects(name)
         ]
         findings += [
             f"{file.names[0]} has emptied."
-            for file in workspace.inputs
+            for file in sources.roles
             if any(before.get(name, now[name]) != now[name] for name in file.names)
             if _is_empty(file)
         ]

@@ -26,7 +26,7 @@ _FEWEST_VERDICTS = 50
 _TEXTS = dict.fromkeys(("src", "tgt"), pl.String())
 _TRANSLATIONS = {
     **_TEXTS,
-    **dict.fromkeys(("credit", "source", "domain", "licence"), pl.String()),
+    **dict.fromkeys(("annotator", "credit", "source", "domain", "licence"), pl.String()),
     "unfit": pl.Boolean(),
 }
 
@@ -51,7 +51,7 @@ def translations(cache: Cache, items: Sequence[Row], langs: LanguagePair) -> Sha
 @step(version=1)
 def _human_pairs(rows: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
     rows = rows.with_columns(
-        **places_from_source(),
+        **places_from_source() | {"annotator": pl.col("annotator")},
         source=pl.format("{} + {}", "credit", "source"),
         origin=pl.lit("human"),
         trusted=True,

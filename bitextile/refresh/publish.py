@@ -77,14 +77,14 @@ def publish(
         writer = Writer(workspace.cache, draft)
         manifest = _written(workspace, writer, contents, previous)
         if whole and whole.manifest.checksums == manifest.checksums and not accepted:
-            workspace.remembered.write(holdouts)
+            workspace.holdouts.record.write(holdouts)
             raise _UnchangedError
         sections = report(Version(draft.folder, manifest), whole)
         if previous:
             options, accept = workspace.config.gates, accepted is not None
             findings = gates.check_sizes(previous.manifest, manifest, options, accept, sections)
             manifest.accepted = [*(accepted or ()), *findings]
-        workspace.remembered.write(holdouts)
+        workspace.holdouts.record.write(holdouts)
         draft.describe(manifest, page(f"Corpus {draft.name}", manifest.headline, sections))
     versions.settle()
     newest = versions.open(versions.names()[-1])
@@ -105,7 +105,7 @@ def _written(
         previous=previous and previous.name,
         created=datetime.now(UTC).replace(microsecond=0),
         bitextile=release("bitextile"),
-        inputs=input_files(workspace.inputs),
+        inputs=input_files(workspace.sources.roles),
         models=contents.models,
         options=workspace.config.of_corpus(),
         sentences={str(k): writer.sentences(k, v) for k, v in contents.sentences.items()},

@@ -15,7 +15,7 @@ from bitextile.refresh.road import Checks
 from bitextile.refresh.split import Split, with_splits
 from bitextile.schemas.frames import marked
 from bitextile.schemas.provenance import PLACES
-from bitextile.schemas.tables import KEPT, PASSED, SPLIT, with_reasons
+from bitextile.schemas.tables import KEPT, PAIRS, PASSED, SPLIT, conform, swap_sides, with_reasons
 from bitextile.tasks.prepare.pairs import prepare_pairs
 from bitextile.tasks.split.held_out import IS_HOLDOUT
 from bitextile.text.languages import Language, LanguagePair, pair_name
@@ -127,15 +127,12 @@ def _real_sides(pairs: Shards) -> pl.DataFrame:
 
 @step(version=1)
 def _find_origins(shard: Shard, column: str, wanted: Shards) -> pl.DataFrame:
-    rows = shard.scan().filter(PASSED if column == "text" else KEPT)
+    is_wanted = pl.col(column).is_in(wanted.single.read()["tgt"].implode())
+    rows = shard.scan().filter(is_wanted, PASSED if column == "text" else KEPT).collect()
     if column == "text":
-        rows = rows.with_columns(src_file="file", src_line="line", tgt_file="file", tgt_line="line")
-    elif column == "src":
-        rows = rows.rename(
-            dict(zip(PLACES, (*PLACES.names()[2:], *PLACES.names()[:2]), strict=True))
-        )
-    is_wanted = pl.col("tgt").is_in(wanted.single.read()["tgt"].implode())
-    return rows.select(*_PROVENANCE, tgt=column).filter(is_wanted).collect()
+        places = {f"{side}_{name}": name for side in ("src", "tgt") for name in ("file", "line")}
+        rows = rows.with_columns(**places, tgt="text")
+    return conform(swap_sides(rows) if column == "src" else rows, PAIRS).select("tgt", *_PROVENANCE)
 
 
 @step(version=1)

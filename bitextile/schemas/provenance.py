@@ -10,9 +10,10 @@ PLACES = pl.Schema(
         "src_line": pl.UInt32(),
         "tgt_file": pl.String(),
         "tgt_line": pl.UInt32(),
+        "annotator": pl.String(),
     }
 )
-"""The file and first line of each side. A translator's side has those of the text it translates."""
+"""Each side's file and first line. A side that a person or a model wrote has those of its original."""
 
 FILES = pl.col("^(src_|tgt_)?file$")
 """The file of a sentence, or those of a pair."""
@@ -50,7 +51,7 @@ def places_from_source() -> dict[str, pl.Expr]:
     This is the migration for corpus formats 1 and 2, and for the items of the annotation log.
     """
     places = pl.col("source").str.split(" + ").list.filter(pl.element().str.contains(_PLACE))
-    columns = {}
+    columns = {"annotator": pl.col("source").str.extract(r"annotator:(.*?) \(b\d+-\d+")}
     for side, place in (("src", places.list.first()), ("tgt", places.list.last())):
         columns[f"{side}_file"] = place.str.extract(_PLACE, 1)
         columns[f"{side}_line"] = place.str.extract(_PLACE, 2).cast(pl.UInt32)

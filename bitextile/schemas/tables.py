@@ -104,6 +104,12 @@ def conform(rows: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
     )
 
 
+def swap_sides(pairs: pl.DataFrame) -> pl.DataFrame:
+    """The same pairs the other way round."""
+    other = {"src": "tgt", "tgt": "src"}
+    return pairs.rename(lambda name: other.get(name[:3], name[:3]) + name[3:])[pairs.columns]
+
+
 def with_reasons(rows: pl.DataFrame, checks: Mapping[str, pl.Expr]) -> pl.DataFrame:
     """Add to each row's `reasons` the name of each check that is true of it."""
     if "reasons" not in rows:

@@ -13,33 +13,32 @@ from bitextile.schemas.tables import DOUBTED, PAIRS
 from bitextile.storage.version import DATA, REJECTED, Part, Version
 from bitextile.tasks.split.held_out import IS_HOLDOUT, HeldOut, barred, texts_digest, texts_of
 from bitextile.text.keys import key
+from bitextile.workspace.holdouts import Holdouts
 from bitextile.workspace.searchable import CachedCollection
-from bitextile.workspace.test_sets import note_unlisted, protected, remembered
-from bitextile.workspace.workspace import Workspace
 
 _SIDES = "src", "tgt", "src_lang", "tgt_lang"
 _IS_DRAWN = pl.col("source").is_null()  # A split drew it for dev or test, so no file lists it.
 
 
-def read_holdouts(workspace: Workspace) -> HeldOut:
+def read_holdouts(holdouts: Holdouts, cache: Cache) -> HeldOut:
     """Gather what must never reach training, and say what of it no file lists any longer."""
-    note_unlisted(workspace)
-    return held_out(workspace)
+    holdouts.note_unlisted()
+    return held_out(holdouts, cache)
 
 
-def held_out(workspace: Workspace) -> HeldOut:
+def held_out(holdouts: Holdouts, cache: Cache) -> HeldOut:
     """All that is held out now, which may be before any refresh has seen it."""
-    newest, texts = workspace.versions.newest(), protected(workspace)
-    held = HeldOut(texts, traits=workspace.config.language)
+    newest, texts = holdouts.versions.newest(), holdouts.protected()
+    held = HeldOut(texts, traits=holdouts.traits)
     if not newest:
         return held
-    versions = workspace.versions.readable()
+    versions = holdouts.versions.readable()
     # A holdout's translations are looked for once: by a refresh, or until then here.
-    if len(texts.filter(IS_HOLDOUT).join(remembered(workspace), on="text", how="anti")):
+    if len(texts.filter(IS_HOLDOUT).join(holdouts.remembered(), on="text", how="anti")):
         stored = {part.sha256: part for v in versions for part in v.parts(DATA, REJECTED)}
-        published = _Published(workspace.cache, list(filter(Part.is_intact, stored.values())))
-        held = held.plus(pl.concat(_translations(workspace.cache, held, published)))
-    keys = workspace.versions.sentence_splits(pl.col("split") != "train")
+        published = _Published(cache, list(filter(Part.is_intact, stored.values())))
+        held = held.plus(pl.concat(_translations(cache, held, published)))
+    keys = holdouts.versions.sentence_splits(pl.col("split") != "train")
     held = replace(held, keys=keys, has_format_1_keys=newest.has_format_1_keys)
     return held.plus(texts_of(tested_pairs(versions)))
 
@@ -78,12 +77,12 @@ def leaks(held: HeldOut, version: Version, cache: Cache) -> pl.DataFrame:
     )
 
 
-def cleared(workspace: Workspace, version: Version) -> Version:
+def cleared(version: Version, holdouts: Holdouts, cache: Cache) -> Version:
     """A version as it may be used now: without the pairs that give away what is held out."""
-    is_newest = version.name == workspace.versions.names()[-1]
-    if is_newest and version.manifest.test_sets == texts_digest(protected(workspace)):
+    is_newest = version.name == holdouts.versions.names()[-1]
+    if is_newest and version.manifest.test_sets == texts_digest(holdouts.protected()):
         return version
-    leaking = _leaking_ids(workspace.cache, held_out(workspace), version, workspace.cache)
+    leaking = _leaking_ids(cache, held_out(holdouts, cache), version, cache)
     return replace(version, without=frozenset(leaking.columns()["id"]))
 
 

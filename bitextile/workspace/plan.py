@@ -1,55 +1,28 @@
-"""What a refresh would mine, and about how long it would take."""
+"""The bridge plan of a workspace: which language pairs are mined, directly or through a hub."""
 
-from collections import Counter
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Sequence
 
-from bitextile import formats
-from bitextile.tasks.mine.plan import Direction
-from bitextile.text.languages import UNDETERMINED, Language
-from bitextile.workspace.workspace import Workspace
-
-# From LaBSE on news text. Scripts that take more bytes also take more tokens.
-_BYTES_PER_TOKEN = 5
-_OPERATIONS_PER_TOKEN = 2e8
-_OPERATIONS_PER_COMPARISON = 2e3
+from bitextile.tasks.mine.plan import PlanOptions, plan
+from bitextile.text.languages import Language, LanguagePair, canonical
 
 
-@dataclass(frozen=True)
-class Plan:
-    directions: list[Direction]
-    """Every pair of the languages that can be mined. Those left out have no `why`."""
-    bridged: int
-    """How many of those left out get pairs through a hub."""
-    lines: dict[Language, int]
-    embedding_seconds: float
-    search_seconds: float
-    mixed: bool
-    """Whether some of the lines are a guess, being from files of no declared language."""
+class BridgePlan:
+    def __init__(self, with_text: Sequence[Language], options: PlanOptions) -> None:
+        self.directions = plan([lang for lang in with_text if lang.encoded], options)
+        """Every pair of the languages that can be mined. Those left out have no `why`."""
+        self.mined = [direction.langs for direction in self.directions if direction.why]
+        self.embedded = [x for x in with_text if any(x in langs for langs in self.mined)]
+        named = {*map(canonical, options.hubs)} if options.through_hubs else set()
+        hubs = [lang for lang in self.embedded if lang.tag in named]
 
-
-def plan(folder: str | Path = ".") -> Plan:
-    """The directions of a workspace, and their cost on this machine with an empty cache."""
-    workspace = Workspace(folder)
-    workspace.check()
-    lines, size = Counter[Language](), Counter[Language]()
-    for found in dict.fromkeys(found for inputs in workspace.texts.values() for found in inputs):
-        sharing = found.langs or workspace.languages  # A mixed file is taken to be evenly mixed.
-        for rows in formats.read(found.paths, found.langs, found.options):
-            for lang in sharing:
-                lines[lang] += len(rows) // len(sharing)
-                size[lang] += int(rows["text"].str.len_bytes().sum()) // len(sharing)
-
-    from bitextile.models.linear import fastest_path, operations_per_second
-
-    speed = operations_per_second(fastest_path())
-    tokens = sum(size[lang] for lang in workspace.embedded) / _BYTES_PER_TOKEN
-    comparisons = sum(workspace.config.search.cost(lines[a], lines[b]) for a, b in workspace.mined)
-    return Plan(
-        workspace.plan,
-        len(workspace.hub_pairs) - len(workspace.mined),
-        {lang: lines[lang] for lang in workspace.languages if lang in workspace.texts},
-        tokens * _OPERATIONS_PER_TOKEN / speed,
-        comparisons * _OPERATIONS_PER_COMPARISON / speed,
-        UNDETERMINED in workspace.texts,
-    )
+        self.hub_pairs: dict[LanguagePair, list[LanguagePair]] = {}
+        """Each language pair that gets mined pairs, with the two mined ones of each hub between."""
+        for direction in self.directions:
+            through = [
+                (hub, lang) if with_text.index(hub) < with_text.index(lang) else (lang, hub)
+                for hub in hubs
+                if hub not in direction.langs
+                for lang in direction.langs
+            ]
+            if through or direction.why:
+                self.hub_pairs[direction.langs] = through

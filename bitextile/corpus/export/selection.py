@@ -10,7 +10,8 @@ from pydantic import Field
 
 from bitextile.errors import InputError
 from bitextile.options import Options
-from bitextile.schemas.tables import PAIRS
+from bitextile.schemas.provenance import FILES
+from bitextile.schemas.tables import swap_sides
 from bitextile.storage.version import Part, Version
 from bitextile.text.languages import LanguagePair, named_pair, pair_name
 
@@ -95,9 +96,10 @@ class Selection(Options):
         globs = "|".join(_pattern(glob) for glob in self.source)
         conditions = {
             "origin": pl.col("origin").is_in(self.origin),
-            "source": each(
-                "source", " + ", item.str.contains(rf"^(?:{globs})(?::[^:]*)?$")
-            ).list.any(),
+            "source": pl.any_horizontal(
+                names.str.contains(f"^(?:{globs})$")
+                for names in (FILES, "annotator:" + pl.col("annotator"))
+            ),
             "domain": pl.col("domain").is_in(self.domain)
             | each("domain", " + ", item.is_in(self.domain)).list.all(),
             "licence": pl.col("licence").is_in(self.licence)
@@ -131,11 +133,6 @@ class Direction:
     def synthetic(self) -> list[Part]:
         """Its files of back-translations. These are never reversed: the target must be real text."""
         return self.version.parts(f"synthetic/{pair_name(self.langs)}/*")
-
-
-def swap_sides(pairs: pl.DataFrame) -> pl.DataFrame:
-    names = {"src": "tgt", "tgt": "src", "src_lang": "tgt_lang", "tgt_lang": "src_lang"}
-    return pairs.rename(names).select(PAIRS.names())
 
 
 def directions(version: Version, names: tuple[str, ...] = ()) -> list[Direction]:

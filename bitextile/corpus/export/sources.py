@@ -35,7 +35,9 @@ class Sources:
     @classmethod
     def of(cls, workspace: Workspace, keywords: dict[str, Any]) -> Self:
         options = parse_options(keywords)
-        version = cleared(workspace, workspace.versions.open(options.version))
+        version = cleared(
+            workspace.versions.open(options.version), workspace.holdouts, workspace.cache
+        )
         if version.without:
             note(
                 f"Leaving out {len(version.without):,} of the pairs of {version.name}, whose "
@@ -48,7 +50,7 @@ class Sources:
         # Monolingual text has no origin or score, so an option on those leaves it out.
         if view and view.on_texts and not (options.origin or options.minimums):
             tags = {lang.tag for direction in directions for lang in direction.langs}
-            for lang, files in workspace.texts.items():
+            for lang, files in workspace.sources.texts.items():
                 if lang != UNDETERMINED and (lang.tag in tags or not options.direction):
                     monolingual[lang] = files
         return cls(options, version, directions, monolingual, Pool(workspace, version))

@@ -24,15 +24,18 @@ def refresh(run: Runner, space: Workspace, accept: bool = False) -> Refreshed:
     if start.unchanged:
         return start.unchanged
     cache, models, config, pairs = space.cache, space.models, space.config, space.pairs
-    accepted = run.once(gates.check_sources, space, accept)
+    sources, plan = space.sources, space.plan
+    accepted = run.once(gates.check_sources, sources, space.versions.sources(), accept)
 
     texts = run.each(
-        read.read_text, {x: (models, x, space.texts[x], space.languages) for x in space.texts}
+        read.read_text, {x: (models, x, sources.texts[x], space.languages) for x in sources.texts}
     )
-    given = run.each(read.read_bitext, {p: (cache, p, files) for p, files in space.bitexts.items()})
-    held = run.once(read_holdouts, space)
+    given = run.each(
+        read.read_bitext, {p: (cache, p, files) for p, files in sources.bitexts.items()}
+    )
+    held = run.once(read_holdouts, space.holdouts, cache)
     texts = road.check_sentences(run, models, texts)
-    mined = mine_pairs(run, models, texts, space.mined, space.hub_pairs)
+    mined = mine_pairs(run, models, texts, plan.mined, plan.hub_pairs)
     items = {p: space.annotated.get(p, []) for p in pairs}
     translated = {p: human.translations(cache, items[p], p) for p in pairs}
     drafts = {
@@ -47,8 +50,8 @@ def refresh(run: Runner, space: Workspace, accept: bool = False) -> Refreshed:
     synthetic = check_synthetic(run, models, space.synthetic, texts, real, checks, from_pairs)
 
     scorers = [scorer for p in pairs if (scorer := checks[p].scorer)]
-    contents = Contents(texts, real, synthetic, used_models(models, space.embedded, scorers))
-    report = partial(summary, space, real.pairs, mined.candidates)
+    contents = Contents(texts, real, synthetic, used_models(models, plan.embedded, scorers))
+    report = partial(summary, cache, config, plan, real.pairs, mined.candidates)
     result = run.once(publish, space, contents, report, accepted)
     run.once(changes.record, space, start, result, texts, mined)
     return result
