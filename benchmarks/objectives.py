@@ -13,7 +13,6 @@ import torch
 
 import bitextile
 from benchmarks.data import arguments, job_on, multi30k, table
-from bitextile.api import calibration
 from bitextile.models import translate as translators
 from bitextile.models.translate import Decoding
 from bitextile.models.translate.network import Network
@@ -141,10 +140,11 @@ def expert(bench):
     bitext = pl.concat(
         [train[2_000:].select("src", tgt="post_edit"), web.select(src="tgt", tgt="src")]
     )
-    with job_on(None) as job:
-        model = bench.timed(
-            "expert", lambda to: calibration.train_expert(job, train[:2_000], bitext, langs, to)
-        )
+    rated, recipe = (
+        train[:2_000]["src", "tgt", "rating"],
+        {"architecture": "expert", "bitext": bitext},
+    )
+    model = bench.timed("expert", lambda to: bitextile.train_qe(rated, langs, output=to, **recipe))
     for name in (str(model), None):
         with job_on(None, scoring={"estimator": name}) as job:
             started = time.monotonic()

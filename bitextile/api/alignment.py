@@ -1,11 +1,15 @@
 """Word links for pairs."""
 
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 import polars as pl
 
-from bitextile.api.job import Job, Pairs
+from bitextile.api.job import Job, Pairs, job
+from bitextile.api.options import Keywords
+from bitextile.api.outputs import streamable
 from bitextile.engine.shards import Shards
 from bitextile.errors import InputError
 from bitextile.models import encoder
@@ -27,43 +31,76 @@ _CHUNK, _FITTED = 1_024, 200_000
 _LINKS = pl.List(pl.Array(pl.UInt32, 2))
 
 
+@streamable
 def align(
-    job: Job,
+    pairs: Pairs,
+    langs: Sequence[str],
+    *,
+    tokenized: bool = False,
+    method: str = "context",
+    layer: int | None = None,
+    model: str | Path | None = None,
+    **options: Unpack[Keywords],
+) -> Iterator[pl.DataFrame]:
+    """Link the words of `pairs`, in the two `langs`, to the words that translate them.
+
+    Args:
+        tokenized: Whether the words are already between spaces.
+        method: context, argmax, itermax or match, which use the encoder. statistical, which
+            counts words in the pairs themselves. attention or masking, which use `model`.
+        layer: The encoder's layer. By default 6 for LaBSE, and otherwise 8 of 12.
+        model: A translator's folder or hub name.
+
+    Returns:
+        A row for each pair: `src_words`, `tgt_words`, and `links` as two positions from 0.
+
+    >>> pairs = pl.DataFrame({"src": ["the red house"], "tgt": ["la maison rouge"]})
+    >>> bitextile.align(pairs, ("en", "fr"))["links"].to_list()
+    [[[0, 0], [1, 2], [2, 1]]]
+    """
+    with job(options) as work:
+        yield from linked(work, pairs, langs, tokenized, method, layer, str(model or ""))
+
+
+def linked(
+    work: Job,
     pairs: Pairs,
     codes: Sequence[str],
-    tokenized: bool,
-    method: str,
-    layer: int | None,
-    model: str | None = None,
+    tokenized: bool = False,
+    method: str = "context",
+    layer: int | None = None,
+    model: str = "",
 ) -> Iterator[pl.DataFrame]:
-    """For every row in order: `src_words`, `tgt_words` and the `links` between them, from 0."""
+    """`align`, within a job that is already open."""
     if method not in (names := (*METHODS, "statistical", *_BY_TRANSLATOR)):
         raise InputError(f"{method} is not a method. Choose from: {', '.join(names)}.")
     if bool(model) != (method in _BY_TRANSLATOR):
         raise InputError(
             "A translator is for the methods attention and masking, which need --model."
         )
-    langs = job.pair(codes, encoded=method in METHODS)
-    found, frames = job.open(pairs, langs)
-    read = job.models.cache.store(
-        _checked(rows, found.names[0]).select(
-            **_divided("src", rows, langs[0], tokenized),
-            **_divided("tgt", rows, langs[1], tokenized),
+    langs = work.pair(codes, encoded=method in METHODS)
+    source, frames = work.open(pairs, langs)
+    shards = work.models.cache.store(
+        _refuse_too_long(rows, source.names[0]).select(
+            **_text_and_words("src", rows, langs[0], tokenized),
+            **_text_and_words("tgt", rows, langs[1], tokenized),
         )
         for rows in frames
     )
     if model:
         linker = _by_translator(model, langs, method)
     else:
-        linker = _by_encoder(job, langs, method, layer) if method in METHODS else _by_counts(read)
-    with progress("Aligning", 2 * read.count()) as advance:
-        for rows in rebatched(read, _CHUNK):
+        linker = (
+            _by_encoder(work, langs, method, layer) if method in METHODS else _by_counts(shards)
+        )
+    with progress("Aligning", 2 * shards.count()) as advance:
+        for rows in rebatched(shards, _CHUNK):
             links = pl.Series(linker(rows, advance), dtype=_LINKS).cast(_LINKS)
             yield rows.select("src_words", "tgt_words", links=links)
 
 
-def _by_encoder(job: Job, langs: LanguagePair, method: str, layer: int | None) -> Linker:
-    name = job.models.vectors(langs[0]).model
+def _by_encoder(work: Job, langs: LanguagePair, method: str, layer: int | None) -> Linker:
+    name = work.models.vectors(langs[0]).model
     model = encoder.load(name)
     if layer is None:  # SimAlign found layer 8 of 12 best for masked language models.
         layer = encoder.LABSE_LAYER if encoder.is_labse(name) else 2 * model.depth // 3
@@ -74,16 +111,18 @@ def _by_encoder(job: Job, langs: LanguagePair, method: str, layer: int | None) -
         ).tokens
         sides = zip(tokens[: len(rows)], tokens[len(rows) :], strict=True)
         return [
-            word_links((src, tgt), (src_words, tgt_words), own, method)
-            for (src, src_words, tgt, tgt_words), own in zip(rows.rows(), sides, strict=True)
+            word_links((src, tgt), (src_words, tgt_words), pair_tokens, method)
+            for (src, src_words, tgt, tgt_words), pair_tokens in zip(
+                rows.rows(), sides, strict=True
+            )
         ]
 
     return link
 
 
-def _by_counts(read: Shards) -> Linker:
-    step = read.count() // _FITTED + 1
-    sample = pl.concat(rows["src_words", "tgt_words"].gather_every(step) for rows in read)
+def _by_counts(shards: Shards) -> Linker:
+    step = shards.count() // _FITTED + 1
+    sample = pl.concat(rows["src_words", "tgt_words"].gather_every(step) for rows in shards)
     aligner = Aligner.fit(*sample.get_columns())
 
     def link(rows: pl.DataFrame, advance: Advance) -> Links:
@@ -104,16 +143,16 @@ def _by_translator(model: str, langs: LanguagePair, method: str) -> Linker:
     spaced = [lang.spaced and lang.words != "syllables" for lang in langs]
 
     def link(rows: pl.DataFrame, advance: Advance) -> Links:
-        found = []
+        pair_links = []
         for src, tgt in rows["src_words", "tgt_words"].iter_rows():
-            found.append(links(insides, method, src, tgt, spaced))
+            pair_links.append(links(insides, method, src, tgt, spaced))
             advance(2)
-        return found
+        return pair_links
 
     return link
 
 
-def _checked(rows: pl.DataFrame, name: str) -> pl.DataFrame:
+def _refuse_too_long(rows: pl.DataFrame, name: str) -> pl.DataFrame:
     too_long = rows.filter(pl.any_horizontal(pl.col("src", "tgt").str.len_chars() > LONGEST))
     if len(too_long):
         raise InputError(
@@ -123,7 +162,7 @@ def _checked(rows: pl.DataFrame, name: str) -> pl.DataFrame:
     return rows
 
 
-def _divided(
+def _text_and_words(
     side: str, rows: pl.DataFrame, lang: Language, tokenized: bool
 ) -> dict[str, pl.Series]:
     """One side's text and its words. A malformed row has neither."""
@@ -132,7 +171,7 @@ def _divided(
         return {side: (text := clean(raw, lang)), f"{side}_words": words(text, lang)}
     # Cleaning the whole text could merge or drop the user's tokens, and so shift their numbers.
     given = raw.str.extract_all(r"[^ \r]+")
-    own = given.list.eval(
-        pl.element().map_batches(lambda tokens: clean(tokens, lang), pl.String, is_elementwise=True)
+    tokens = given.list.eval(
+        pl.element().map_batches(lambda batch: clean(batch, lang), pl.String, is_elementwise=True)
     )
-    return {side: own.list.join(" "), f"{side}_words": own}
+    return {side: tokens.list.join(" "), f"{side}_words": tokens}

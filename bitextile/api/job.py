@@ -1,7 +1,7 @@
-"""One call's options and temporary cache, and how it opens what it is given."""
+"""The state of one call on files: its options, its models and a temporary cache."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,15 +18,17 @@ from bitextile.formats.test_sets import read_test_set
 from bitextile.schemas.frames import rebatched
 from bitextile.text.cleaning import clean
 from bitextile.text.languages import Language, LanguagePair, distinct
-from bitextile.workspace.config import Settings, validated
+from bitextile.workspace.config import Model, Settings, shared_options, validated
 from bitextile.workspace.inputs import Input
 from bitextile.workspace.models import Models
 
 File = str | os.PathLike[str]
 Texts = File | Sequence[str] | pl.Series
-"""A file, or the sentences themselves."""
+"""A file with a sentence on each line, or the sentences themselves."""
 Pairs = File | tuple[File, File] | pl.DataFrame
 """A file, two aligned files, or a frame whose `src` and `tgt`, or first two columns, are texts."""
+
+_PATH_OPTIONS = ("encoder", "estimator", "calibration", "model", "specialists")
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Job:
     reading: ReadOptions
 
     def language(self, code: str, *, encoded: bool = False) -> Language:
+        """The language with a code. With `encoded`, the encoder must be able to read it."""
         return self._languages([code], encoded)[0]
 
     def pair(self, codes: Sequence[str], *, encoded: bool = False) -> LanguagePair:
@@ -42,6 +45,10 @@ class Job:
             raise InputError('Name two languages, as in ("zh", "bo").')
         src, tgt = self._languages(codes, encoded)
         return src, tgt
+
+    def scorable_pair(self, codes: Sequence[str]) -> LanguagePair:
+        """Two languages that the encoder can read, or that a named estimator rates."""
+        return self.pair(codes, encoded=not self.models.scorer.named(self.pair(codes)))
 
     def cleaned(self, texts: Texts, lang: Language) -> Iterator[pl.Series]:
         return (clean(rows["text"], lang) for rows in self.open(texts, (lang,))[1])
@@ -55,11 +62,11 @@ class Job:
     def open(
         self, given: Texts | Pairs, langs: tuple[Language, ...], name: str = "pairs"
     ) -> tuple[Input, Iterator[pl.DataFrame]]:
-        """An input, and the frames that a reader yields. Rows in memory are from `name`."""
+        """Describe an input and start to read it. Rows given in memory get `name` as their file."""
         if isinstance(given, str | os.PathLike) or (isinstance(given, tuple) and len(langs) == 2):
             files = given if isinstance(given, tuple) else (given,)
-            found = Input(Path(), tuple(map(os.fspath, files)), langs, self.reading)
-            return found, formats.read(found.paths, langs, self.reading)
+            source = Input(Path(), tuple(map(os.fspath, files)), langs, self.reading)
+            return source, formats.read(source.paths, langs, self.reading)
         if not isinstance(given, pl.DataFrame):
             given = pl.Series(given, dtype=pl.String).to_frame("text")
         names = text_columns(langs)
@@ -88,12 +95,43 @@ class Job:
 
 
 @contextmanager
-def job(options: dict[str, Any], file: Path | None = None) -> Iterator[Job]:
-    """A job with some options, which may have come from a `file`."""
-    options = {name: value for name, value in options.items() if value is not None}
-    reading = {name: options[name] for name in options.keys() & ReadOptions.model_fields}
-    shared = {name: value for name, value in options.items() if name not in reading}
-    settings = validated(Settings, shared, file or "options")
+def job(options: Mapping[str, Any]) -> Iterator[Job]:
+    """Check a call's keyword options, and yield a job whose cache is deleted afterwards."""
+    keywords = {name: value for name, value in options.items() if value is not None}
+    config = Path(keywords.pop("config")) if "config" in keywords else None
+    merged = _merged(shared_options(config) if config else {}, _with_absolute_paths(keywords))
+    reading, rest = split_options(ReadOptions, merged, config or "options")
+    settings = validated(Settings, rest, config or "options")
     with TemporaryDirectory(prefix="bitextile-") as folder:
-        models = Models(settings, Cache(Path(folder)), file.parent if file else Path())
-        yield Job(models, validated(ReadOptions, reading, file or "options"))
+        yield Job(
+            Models(settings, Cache(Path(folder)), config.parent if config else Path()), reading
+        )
+
+
+def split_options(
+    model: type[Model], options: Mapping[str, Any], where: object = "options"
+) -> tuple[Model, dict[str, Any]]:
+    """Validate the options that are fields of `model`, and return them with the remaining ones."""
+    fields = {k: v for k, v in options.items() if k in model.model_fields and v is not None}
+    rest = {k: v for k, v in options.items() if k not in model.model_fields}
+    return validated(model, fields, where), rest
+
+
+def _merged(base: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+    for name, value in overrides.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(name), dict)
+        base[name] = _merged(base[name], value) if both_tables else value
+    return base
+
+
+def _with_absolute_paths(value: Any, may_be_path: bool = False) -> Any:
+    """A keyword's path starts from the current folder, and a config file's from that file."""
+    if isinstance(value, Mapping):
+        return {
+            name: _with_absolute_paths(inner, may_be_path or name in _PATH_OPTIONS)
+            for name, inner in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [_with_absolute_paths(inner, may_be_path) for inner in value]
+    is_local = may_be_path and value and isinstance(value, str) and Path(value).exists()
+    return str(Path(value).absolute()) if is_local or isinstance(value, Path) else value

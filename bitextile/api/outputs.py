@@ -1,21 +1,39 @@
-"""Writing the results of work on files."""
+"""How results leave a call: in files that never replace an input, or as a stream."""
 
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import ExitStack
+import inspect
+import os
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import wraps
 from itertools import chain
 from pathlib import Path
+from typing import ParamSpec, Protocol, TypeVar, cast, get_args
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
-from pydantic import BaseModel
 
 from bitextile import formats
+from bitextile.api.job import File
 from bitextile.errors import InputError
-from bitextile.formats.atomic import atomically, write_text
-from bitextile.formats.lines import write_lines
-from bitextile.schemas.manifest import Counts
-from bitextile.schemas.tables import PAIRS, PASSED, conform
+
+P = ParamSpec("P")
+Rows = TypeVar("Rows", pl.DataFrame, pl.Series, covariant=True)
+
+
+class Streamable(Protocol[P, Rows]):
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Rows: ...
+    def stream(self, *args: P.args, **kwargs: P.kwargs) -> Iterator[Rows]: ...
+
+
+def streamable(generator: Callable[P, Iterator[Rows]]) -> Streamable[P, Rows]:
+    """Turn a generator of frames into a function that joins them. `.stream` is the generator."""
+
+    @wraps(generator)
+    def joined(*args: P.args, **kwargs: P.kwargs) -> Rows:
+        return pl.concat(generator(*args, **kwargs))
+
+    signature = inspect.signature(generator)
+    signature = signature.replace(return_annotation=get_args(signature.return_annotation)[0])
+    vars(joined).update(stream=generator, __signature__=signature)
+    return cast("Streamable[P, Rows]", joined)
 
 
 def check_new_folder(output: Path) -> None:
@@ -24,14 +42,21 @@ def check_new_folder(output: Path) -> None:
 
 
 def check_outputs(
-    inputs: Sequence[Path], outputs: Sequence[Path], kinds: Collection[str] = formats.WRITERS
+    inputs: object, *outputs: File | None, kinds: Collection[str] = formats.WRITERS
 ) -> None:
-    """Refuse, before any work, what could not be read or written, or would overwrite an input."""
-    for path in inputs:
+    """Refuse, before any work, an output that cannot be written or would replace an input.
+
+    `inputs` is one argument of the call or a tuple of them. Those held in memory are ignored.
+    """
+    if not any(outputs):
+        return
+    arguments = inputs if isinstance(inputs, tuple) else (inputs,)
+    files = [Path(file) for file in arguments if isinstance(file, str | os.PathLike)]
+    for path in files:
         if not path.exists() or path.is_dir():
             raise InputError(f"{path} is not a file. Check its name.")
-    taken = {path.resolve() for path in inputs}
-    for path in outputs:
+    taken = {path.resolve() for path in files}
+    for path in (Path(output) for output in outputs if output):
         kind = formats.kind(path) if kinds is formats.WRITERS else path.suffix
         if kind not in kinds or path.is_dir():
             raise InputError(
@@ -42,56 +67,8 @@ def check_outputs(
         taken.add(path.resolve())
 
 
-def write_vectors(path: Path, vectors: NDArray[np.float32]) -> None:
-    with atomically(path) as draft, draft.open("wb") as file:
-        np.save(file, vectors)
-
-
-def write_json(path: Path, model: BaseModel) -> None:
-    write_text(path, model.model_dump_json())
-
-
-def write_scores(frames: Iterable[pl.DataFrame], path: Path) -> tuple[int, int]:
-    """Write every pair, and return how many there are and how many have no scores."""
-    count = unscored = 0
-    with formats.writer(path, ("src", "tgt", "similarity", "coverage", "quality", "qe")) as write:
-        for pairs in frames:
-            write(conform(pairs, PAIRS))
-            count, unscored = count + len(pairs), unscored + pairs["similarity"].null_count()
-    return count, unscored
-
-
-def write_pairs(frames: Iterable[pl.DataFrame], kept: Path, rejected: Path | None = None) -> Counts:
-    """Write the pairs that have no reasons to one file, and perhaps the rest to another."""
-    counts = Counts()
-    with ExitStack() as files:
-        keep = files.enter_context(formats.writer(kept, ("src", "tgt")))
-        if rejected:
-            reject = files.enter_context(
-                formats.writer(rejected, ("src", "tgt", "reasons", "source"))
-            )
-        for frame in frames:
-            pairs = conform(frame, PAIRS)
-            keep(pairs.filter(PASSED))
-            if rejected:
-                reject(pairs.filter(~PASSED))
-            counts += Counts.of(frame, PASSED)
-    return counts
-
-
-def write_frames(rows: pl.LazyFrame, path: Path, brief: Sequence[str]) -> None:
-    check_outputs([], [path])
-    with formats.writer(path, brief) as write:
+def write_frames(rows: pl.LazyFrame, output: File, tsv_columns: Sequence[str]) -> None:
+    """Write rows a batch at a time. A TSV gets only `tsv_columns`, and other formats get all."""
+    with formats.writer(Path(output), tsv_columns) as write:
         for frame in chain([rows.head(0).collect()], rows.collect_batches()):
             write(frame)
-
-
-def check_picked(inputs: Sequence[Path], output: Path) -> None:
-    check_outputs(inputs, [output], kinds=(".txt", ".tsv", ".jsonl", ".parquet"))
-
-
-def write_picked(picked: pl.DataFrame, path: Path) -> None:
-    if path.suffix != ".txt":
-        return write_frames(picked.lazy(), path, ("text", "source", "words", "why"))
-    with atomically(path) as draft, draft.open("wb") as file:
-        return write_lines(file, picked["text"])

@@ -1,4 +1,4 @@
-"""Finding, checking and scoring pairs."""
+"""The steps behind `mine`, `filter` and `score`, which yield rows a shard at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -65,7 +65,7 @@ def filter(
 
 def score(job: Job, pairs: Pairs, codes: Sequence[str]) -> Iterator[pl.DataFrame]:
     """Every row in order, with its scores."""
-    langs = job.pair(codes, encoded=not job.models.scorer.named(job.pair(codes)))
+    langs = job.scorable_pair(codes)
     return _scored(job, job.models.cache.store(drafts(job, pairs, langs)), langs)
 
 

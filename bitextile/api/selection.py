@@ -1,12 +1,18 @@
-"""Active-learning selection on files."""
+"""Active learning on files: which sentences to have translated."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Unpack
 
 import polars as pl
 
 from bitextile.annotation import picking
-from bitextile.api.job import Job, Texts
+from bitextile.api.job import File, Texts, job, split_options
+from bitextile.api.options import PickKeywords
+from bitextile.api.outputs import check_outputs, write_frames
 from bitextile.api.pairs import sentences
+from bitextile.formats.atomic import atomically
+from bitextile.formats.lines import write_lines
 from bitextile.schemas.tables import PASSED
 from bitextile.tasks.select.choose import Choice
 from bitextile.tasks.split.held_out import HeldOut
@@ -15,41 +21,64 @@ from bitextile.text.words import require_segmenter
 
 
 def pick(
-    job: Job,
     pool: Texts,
-    code: str,
-    choice: Choice,
+    lang: str,
+    *,
+    words: int,
     seen: Texts | None = None,
     holdouts: Sequence[Texts] = (),
     sample: Texts | None = None,
-    models: Sequence[str] = (),
+    models: Sequence[str | Path] = (),
     into: str | None = None,
+    output: File | None = None,
+    **options: Unpack[PickKeywords],
 ) -> pl.DataFrame:
-    """The picked `text` in turn, with its `source`, `words`, `score` and `why`."""
-    lang = job.language(code)
+    """Choose the sentences of a `pool` in `lang` that are most worth translating.
 
-    def read(texts: Texts | None) -> pl.Series:
-        parts = () if texts is None else job.cleaned(texts, lang)
-        return pl.concat([pl.Series("text", dtype=pl.String), *parts])
+    Args:
+        words: The budget, in the language's own units.
+        seen: What is translated already.
+        holdouts: Test sets, whose sentences are never picked.
+        sample: Text of the kind to aim at.
+        models: Translators, for a `method` that measures their uncertainty.
+        into: Their target language, if they have several.
+        output: A .txt, .tsv, .jsonl or .parquet file to write the result to as well.
 
-    require_segmenter(lang)
-    known = read(seen)
-    held = pl.concat([known.clear(), *(job.test_set(own, lang) for own in holdouts)])
-    taken = pl.select(key(pl.lit(known))).to_series().implode()
-    rows = pl.concat(
-        own.filter(PASSED, ~pl.col("key").is_in(taken)).select("text", "source")
-        for own in sentences(job, pool, lang, "pool")
-    )
-    rows = rows.filter(~HeldOut.of(held, lang).holding(rows["text"]))
-    request = picking.Request(
-        lang,
-        choice,
-        known,
-        held,
-        None if sample is None else read(sample),
-        models,
-        job.language(into) if into else None,
-    )
-    return picking.pick(job.models, rows, request)[0].select(
-        "text", "source", "words", "score", "why"
-    )
+    Returns:
+        The sentences in the order of choice: `text`, `source`, `words`, `score` and `why`.
+
+    >>> pool = ["The man buys a red house.", "Our teacher paints old boats."]
+    >>> bitextile.pick(pool, "en", words=6, seen=["The man buys a red car."])["text"].item()
+    'Our teacher paints old boats.'
+    """
+    kinds = ".txt", ".tsv", ".jsonl", ".parquet"
+    check_outputs((pool, seen, sample, *holdouts), output, kinds=kinds)
+    choice, rest = split_options(Choice, {**options, "words": words})
+    with job(rest) as work:
+        language, empty = work.language(lang), pl.Series("text", dtype=pl.String)
+        require_segmenter(language)
+        translated = empty if seen is None else pl.concat(work.cleaned(seen, language))
+        held = pl.concat([empty, *(work.test_set(texts, language) for texts in holdouts)])
+        seen_keys = pl.select(key(pl.lit(translated))).to_series().implode()
+        candidates = pl.concat(
+            rows.filter(PASSED, ~pl.col("key").is_in(seen_keys)).select("text", "source")
+            for rows in sentences(work, pool, language, "pool")
+        )
+        candidates = candidates.filter(~HeldOut.of(held, language).holding(candidates["text"]))
+        request = picking.Request(
+            language,
+            choice,
+            translated,
+            held,
+            None if sample is None else pl.concat(work.cleaned(sample, language)),
+            list(map(str, models)),
+            work.language(into) if into else None,
+        )
+        picked = picking.pick(work.models, candidates, request)[0]
+    picked = picked.select("text", "source", "words", "score", "why")
+    if output and Path(output).suffix == ".txt":
+        with atomically(Path(output)) as draft, draft.open("wb") as file:
+            write_lines(file, picked["text"])
+    elif output:
+        write_frames(picked.lazy(), output, ("text", "source", "words", "why"))
+    return picked

@@ -1,4 +1,4 @@
-"""The command line: parse, call, print. Commands import what they need, so that help is quick."""
+"""The command line: each command parses its arguments, calls the API and prints."""
 
 import errno
 import io

@@ -1,17 +1,11 @@
 """The arguments that several commands take."""
 
-from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
 from bitextile.errors import InputError
-
-if TYPE_CHECKING:
-    from bitextile.api.job import Job
-
-_MODELS = ("encoder", "estimator", "model")
 
 Folder = Annotated[Path, Option("-C", metavar="DIR", help="The workspace.")]
 Seed = Annotated[int, Option(metavar="N", help="Of all that is left to chance.")]
@@ -44,27 +38,8 @@ Estimator = Annotated[
 ]
 
 
-def job_with(config: Path | None, **flags: object) -> AbstractContextManager["Job"]:
-    """A job with the options of a file, and over them those of the flags that were given."""
-    from bitextile.api.job import job
-    from bitextile.workspace.config import shared_options
-
-    return job(_over(shared_options(config) if config else {}, flags), config)
-
-
-def _over(options: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
-    for name, value in flags.items():
-        if isinstance(value, dict) and isinstance(table := options.get(name, {}), dict):
-            options[name] = _over(table, value)
-        elif isinstance(value, Path) or (name in _MODELS and value and Path(value).exists()):
-            # A flag's path is relative to the current folder, and not to the file of options.
-            options[name] = str(Path(value).absolute())
-        elif value is not None:
-            options[name] = value
-    return options
-
-
-def given(**flags: Any) -> dict[str, Any]:
+def given(**flags: object) -> dict[str, object]:
+    """The flags that the user gave, so that the others do not override a file of options."""
     return {name: value for name, value in flags.items() if value is not None}
 
 

@@ -1,16 +1,13 @@
 """`batches`: annotators' work, from its links to its files."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, BadParameter, Context, Exit, Option, Typer
 
+import bitextile
 from bitextile.cli.printing import counted, print_section
-from bitextile.errors import InputError
 from bitextile.progress import note
-
-if TYPE_CHECKING:
-    from bitextile.workspace.workspace import Workspace
 
 
 def _number(name: str) -> int:
@@ -29,10 +26,9 @@ Name = Annotated[str, Argument(metavar="NAME", help="An annotator.")]
 app = Typer(help="List, assign, export and import annotators' batches.")
 
 
-def _opened(context: Context, folder: Path | None) -> "Workspace":
-    from bitextile.workspace.workspace import Workspace
-
-    return Workspace(folder or context.obj or ".")
+def _workspace(context: Context, folder: Path | None) -> Path:
+    """-C may come before or after the subcommand."""
+    return folder or context.obj or Path()
 
 
 @app.callback(invoke_without_command=True)
@@ -40,65 +36,51 @@ def listing(context: Context, folder: Folder = None) -> None:
     context.obj = folder
     if context.invoked_subcommand:
         return
-    from bitextile.annotation.summary import sections
-
-    if not (found := sections(_opened(context, folder).log)):
+    if not (sections := bitextile.batches(_workspace(context, folder))):
         print("There are no batches yet. Make one with: bitextile select")
-    for section in found:
+    for section in sections:
         print_section(section)
 
 
-def tell_assigned(workspace: "Workspace", numbers: list[int]) -> None:
+def print_batches(numbers: list[int], folder: Path) -> None:
     """Describe some batches, and give a link to each of their annotators who has none."""
     for number in numbers:
-        batch, items = workspace.log.batch(number), workspace.log.items(number)
-        size = f"{counted(len(items), 'item')} of {counted(sum(i['words'] for i in items), 'word')}"
-        print(f"b{number}: {size} to {batch['kind']}, {batch['src_lang']}-{batch['tgt_lang']}.")
-        if not (name := batch["annotator"]):
-            print(f"Give it to someone with: bitextile batches assign b{number} NAME")
-            print(
-                f"Or send it as a file with: bitextile batches export b{number} -o b{number}.xlsx"
-            )
-        elif workspace.log.has_link(name):
-            print(f"{name} finds it under the link that they have.")
+        batch, name = bitextile.batch(number, folder), f"b{number}"
+        size = f"{counted(batch.items, 'item')} of {counted(batch.words, 'word')}"
+        print(f"{name}: {size} to {batch.kind}, {'-'.join(batch.langs)}.")
+        if not batch.annotator:
+            print(f"Give it to someone with: bitextile batches assign {name} NAME")
+            print(f"Or send it as a file with: bitextile batches export {name} -o {name}.xlsx")
+        elif batch.has_link:
+            print(f"{batch.annotator} finds it under the link that they have.")
         else:
-            _new_link(workspace, name)
+            _print_new_link(batch.annotator, folder)
 
 
-def _new_link(workspace: "Workspace", name: str) -> None:
-    from bitextile.flows.server import page_address
-
-    base = workspace.config.select.url or page_address(workspace.root)
+def _print_new_link(name: str, folder: Path) -> None:
+    address = bitextile.link(name, folder)
     print(f"{name}'s private link, which works while `bitextile serve` runs and is shown only now:")
-    print(f"{base.rstrip('/')}/#{workspace.log.link(name)}")
+    print(address)
 
 
 @app.command()
 def assign(context: Context, batch: Batch, name: Name, folder: Folder = None) -> None:
     """Give a batch to an annotator, in place of any other."""
-    from bitextile.annotation import answers
-
-    workspace = _opened(context, folder)
-    workspace.log.batch(batch)
-    with workspace.log.writing() as log:
-        answers.assign(log, batch, name)
-    tell_assigned(workspace, [batch])
+    folder = _workspace(context, folder)
+    bitextile.assign(batch, name, folder)
+    print_batches([batch], folder)
 
 
 @app.command()
 def link(context: Context, name: Name, folder: Folder = None) -> None:
     """Make a new private link for an annotator. Their earlier one stops working."""
-    from bitextile.annotation.answers import named
-
-    _new_link(_opened(context, folder), named(name))
+    _print_new_link(" ".join(name.split()), _workspace(context, folder))
 
 
 @app.command()
 def revoke(context: Context, name: Name, folder: Folder = None) -> None:
     """End an annotator's link. Their work stays."""
-    with _opened(context, folder).log.writing() as log:
-        if not log.revoke(name):
-            raise InputError(f"{name} has no link. See the names with: bitextile batches")
+    bitextile.revoke(name, _workspace(context, folder))
     print(f"{name}'s link no longer works.")
 
 
@@ -111,23 +93,19 @@ def review(
     folder: Folder = None,
 ) -> None:
     """Send an annotator's translations to another, for verdicts and corrections."""
-    from bitextile.annotation.answers import send_for_review
-
-    workspace = _opened(context, folder)
-    tell_assigned(workspace, send_for_review(workspace, name, by, batch))
+    folder = _workspace(context, folder)
+    print_batches(bitextile.review(name, folder, by=by, batch=batch), folder)
 
 
 @app.command()
 def retract(context: Context, name: Name, batch: OneBatch = None, folder: Folder = None) -> None:
     """Leave an annotator's work so far out of later versions. The log keeps it."""
-    with _opened(context, folder).log.writing() as log:
-        if not (count := log.retract(name, batch)):
-            raise InputError(f"{name} has no work to retract. See: bitextile batches")
+    count = bitextile.retract(name, _workspace(context, folder), batch=batch)
     print(f"Retracted {name}'s work on {counted(count, 'item')}. The next refresh leaves it out.")
 
 
-@app.command()
-def export(
+@app.command("export")
+def export_batch(
     context: Context,
     batch: Batch,
     output: Annotated[
@@ -139,15 +117,12 @@ def export(
     folder: Folder = None,
 ) -> None:
     """Write a batch for offline work."""
-    from bitextile.annotation import offline
-
-    print(
-        f"Wrote {counted(offline.export(_opened(context, folder), batch, output), 'item')} to {output}."
-    )
+    count = bitextile.export_batch(batch, output, _workspace(context, folder))
+    print(f"Wrote {counted(count, 'item')} to {output}.")
 
 
 @app.command("import")
-def take_in(
+def import_batch(
     context: Context,
     file: Annotated[Path, Argument(help="A file from export, with some or all of the work done.")],
     annotator: Annotated[
@@ -157,9 +132,7 @@ def take_in(
     folder: Folder = None,
 ) -> None:
     """Record the work in a file. Exits with 1 if some of it matches no item."""
-    from bitextile.annotation import offline
-
-    result = offline.take_in(_opened(context, folder), file, annotator)
+    result = bitextile.import_batch(file, _workspace(context, folder), annotator=annotator)
     for line in result.unmatched:
         note(line)
     print(

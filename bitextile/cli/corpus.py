@@ -1,39 +1,27 @@
 """Commands that look at, and look after, what is published."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 import bitextile
 from bitextile.cli.arguments import Folder, Json
 from bitextile.cli.printing import as_json, counted, table
-
-if TYPE_CHECKING:
-    from bitextile.storage.versions import Versions
+from bitextile.cli.story import paragraphs
 
 Version = Annotated[str, Argument(help="A version or a tag.")]
 
-_SHOWN = 5
-_LISTED = 10_000
-
-
-def _stored(folder: Path) -> "Versions":
-    from bitextile.workspace.workspace import Workspace
-
-    return Workspace(folder).versions
+_PRINTED_PAIRS, _JSON_PAIRS = 5, 10_000
 
 
 def versions(folder: Folder = Path()) -> None:
     """List the published versions."""
-    stored = _stored(folder)
-    if not (manifests := [stored.open(name).manifest for name in stored.names()]):
+    if not (manifests := bitextile.versions(folder)):
         print("There are no versions yet. Publish one with: bitextile refresh")
         return
-    names = {
-        "LATEST (rolled back)" if stored.pinned() else "LATEST": stored.latest(),
-        **stored.tags(),
-    }
+    latest, pinned, tags = bitextile.pointers(folder)
+    names = {"LATEST (rolled back)" if pinned else "LATEST": latest, **tags}
     table(
         ("Version", "Published (UTC)", "Pairs", "Train", "Dev", "Test", "Rejected", "Names"),
         (
@@ -56,10 +44,8 @@ def explain(
     json: Json = False,
 ) -> None:
     """Tell where a sentence or a pair came from, and what became of it."""
-    from bitextile.cli.story import told
-
     story = bitextile.explain(query, folder)
-    as_json(story) if json else print("\n\n".join(told(story)))
+    as_json(story) if json else print("\n\n".join(paragraphs(story)))
 
 
 def diff(
@@ -72,34 +58,28 @@ def diff(
     json: Json = False,
 ) -> None:
     """Show the pairs that were added and removed between two versions, by cause."""
-    from bitextile.api.outputs import write_frames
-    from bitextile.workspace.workspace import Workspace
-
-    if output:
-        Workspace(folder).refuse_as_output(output)
-    found = bitextile.diff(a, b, folder)
-    counts = found.counts()
-    if output:
-        write_frames(found.pairs, output, ("src", "tgt", "change", "cause", "reasons", "source"))
+    changes = bitextile.diff(a, b, folder, output=output)
+    counts = changes.counts()
     totals = {c: int(counts.filter(change=c)["pairs"].sum()) for c in ("added", "removed")}
     if json:
         listed = {
-            f"{c}_pairs": found.pairs.filter(change=c).head(_LISTED).collect().to_dicts()
+            f"{c}_pairs": changes.pairs.filter(change=c).head(_JSON_PAIRS).collect().to_dicts()
             for c in totals
         }
-        as_json({**vars(found), **totals, "pairs": counts.to_dicts(), **listed})
+        as_json({**vars(changes), **totals, "pairs": counts.to_dicts(), **listed})
         return
     added, removed = totals.values()
-    print(f"From {found.old} to {found.new}: {counted(added, 'pair')} added, {removed:,} removed.")
-    print(*found.described(), "", sep="\n")
+    print(
+        f"From {changes.old} to {changes.new}: {counted(added, 'pair')} added, {removed:,} removed."
+    )
+    print(*changes.described(), "", sep="\n")
     if len(counts):
         table(("Pair", "Change", "Cause", "Pairs"), counts.rows())
     for change in totals:
-        for pair in found.pairs.filter(change=change).head(_SHOWN).collect().iter_rows(named=True):
-            why = (
-                f", {'now' if change == 'removed' else 'was'} {', '.join(pair['reasons'])}"
-                * bool(pair["reasons"])
-            )
+        examples = changes.pairs.filter(change=change).head(_PRINTED_PAIRS).collect()
+        when = "now" if change == "removed" else "was"
+        for pair in examples.iter_rows(named=True):
+            why = f", {when} {', '.join(pair['reasons'])}" if pair["reasons"] else ""
             print(f"\n{change} {pair['id']} ({pair['cause']}{why}), from {pair['source']}")
             print(f"  {pair['src_lang']}  {pair['src']}\n  {pair['tgt_lang']}  {pair['tgt']}")
 
@@ -134,23 +114,25 @@ def tag(
     folder: Folder = Path(),
 ) -> None:
     """Name a version. A tagged version is never pruned."""
-    print(f"{_stored(folder).tag(version, name)} is tagged {name}.")
+    print(f"{bitextile.tag(version, name, folder)} is tagged {name}.")
 
 
 def untag(name: Annotated[str, Argument(help="The tag.")], folder: Folder = Path()) -> None:
     """Remove a tag."""
-    _stored(folder).untag(name)
+    bitextile.untag(name, folder)
     print(f"The tag {name} is removed.")
 
 
 def rollback(version: Version, folder: Folder = Path()) -> None:
     """Point LATEST at a version, where it stays until it is released."""
-    print(f"LATEST is {_stored(folder).pin(version)}, and stays there until: bitextile release")
+    print(
+        f"LATEST is {bitextile.rollback(version, folder)}, and stays there until: bitextile release"
+    )
 
 
 def release(folder: Folder = Path()) -> None:
     """Let LATEST follow the newest version again, after a rollback."""
-    print(f"LATEST is {_stored(folder).release()}, and follows the newest version.")
+    print(f"LATEST is {bitextile.release(folder)}, and follows the newest version.")
 
 
 def lift(

@@ -150,7 +150,7 @@ def restore(
     encoding: Encoding = None,
 ) -> None:
     """Undo an export's text views in a translator's output."""
-    lines([bitextile.restore(exported, file, lang, encoding=encoding)])
+    lines(bitextile.restore.stream(exported, file, lang, encoding=encoding))
 
 
 def lexicon(
@@ -169,19 +169,16 @@ def lexicon(
     encoding: Encoding = None,
 ) -> None:
     """Induce the translations of words from pairs."""
-    from bitextile.api.outputs import check_outputs, write_frames
-    from bitextile.workspace.workspace import Workspace
-
-    check_outputs(pairs or [], [output], kinds=(".tsv", ".jsonl", ".parquet"))
-    if not pairs:
-        Workspace(folder).refuse_as_output(output)
-    given = (
-        pair_files(pairs)
-        if pairs
-        else bitextile.pairs(folder, version=version, direction="-".join(langs))
+    entries = bitextile.lexicon(
+        pair_files(pairs) if pairs else None,
+        langs,
+        method=method,
+        best=best,
+        output=output,
+        folder=folder,
+        version=version,
+        encoding=encoding,
     )
-    entries = bitextile.lexicon(given, langs, method=method, best=best, encoding=encoding)
-    write_frames(entries.lazy(), output, ("src", "tgt", "score"))
     note(f"Wrote the translations of {counted(entries['src'].n_unique(), 'word')} to {output}.")
 
 

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+import bitextile
+from bitextile.api.options import Keywords
 from bitextile.cli.arguments import (
     Calibration,
     Columns,
@@ -17,7 +19,7 @@ from bitextile.cli.arguments import (
     Output,
     PairFiles,
     TextFile,
-    job_with,
+    given,
     pair_files,
 )
 from bitextile.cli.printing import counted
@@ -36,13 +38,9 @@ def embed(
     config: Config = None,
 ) -> None:
     """Write one unit vector for each line."""
-    from bitextile.api import texts
-    from bitextile.api.outputs import check_outputs, write_vectors
-
-    check_outputs([file], [output], kinds=[".npy"])
-    with job_with(config, encoder=encoder, encoding=encoding) as job:
-        vectors = texts.embed(job, file, lang)
-    write_vectors(output, vectors)
+    vectors = bitextile.embed(
+        file, lang, output=output, encoder=encoder, encoding=encoding, config=config
+    )
     note(f"Wrote {counted(len(vectors), 'vector')} to {output}.")
 
 
@@ -59,12 +57,9 @@ def mine(
     config: Config = None,
 ) -> None:
     """Find the translations between two files, and write those that pass the checks."""
-    from bitextile.api import pairs as work
-    from bitextile.api.outputs import check_outputs, write_pairs
-
-    check_outputs([a, b], [output])
-    with job_with(config, encoder=encoder, encoding=encoding) as job:
-        _report(write_pairs(work.mine(job, a, b, langs, documents), output), "mined pair", output)
+    options: Keywords = {"encoder": encoder, "encoding": encoding, "config": config}
+    counts = bitextile.mine(a, b, langs, output=output, documents=documents, **options)
+    _report(counts, "mined pair", output)
 
 
 def filter(
@@ -89,19 +84,20 @@ def filter(
     config: Config = None,
 ) -> None:
     """Clean and check pairs, and write those that pass."""
-    from bitextile.api import pairs as work
-    from bitextile.api.outputs import check_outputs, write_pairs
-
-    check_outputs(pairs, [output, rejected] if rejected else [output])
-    scoring = {"best_words": best_words, "calibration": calibration, "estimator": estimator}
-    rules = {"min_quality": min_quality}
-    reading = {"encoding": encoding, "columns": columns, "convert_script": convert_script or None}
-    with job_with(config, scoring=scoring, rules=rules, **reading) as job:
-        _report(
-            write_pairs(work.filter(job, pair_files(pairs), langs, rules_only), output, rejected),
-            "pair",
-            output,
-        )
+    counts = bitextile.filter(
+        pair_files(pairs),
+        langs,
+        output=output,
+        rejected=rejected,
+        rules_only=rules_only,
+        rules=given(min_quality=min_quality),
+        scoring=given(best_words=best_words, calibration=calibration, estimator=estimator),
+        convert_script=convert_script or None,
+        columns=columns,
+        encoding=encoding,
+        config=config,
+    )
+    _report(counts, "pair", output)
 
 
 def _report(counts: "Counts", noun: str, output: Path) -> None:

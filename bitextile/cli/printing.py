@@ -2,22 +2,19 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
-from bitextile.schemas.report import Cell, Section, shown
+from bitextile.api.reports import table_lines
 
-
-def table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    """Numbers are aligned right, and nothing is cut to fit."""
-    rows = list(rows)
-    numeric = [any(isinstance(row[i], int | float) for row in rows) for i in range(len(header))]
-    lines = [header, *(list(map(shown, row)) for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        cells = zip(line, widths, numeric, strict=True)
-        print("  ".join(c.rjust(w) if n else c.ljust(w) for c, w, n in cells).rstrip())
+if TYPE_CHECKING:
+    from bitextile.schemas.report import Cell, Section
 
 
-def print_section(section: Section) -> None:
+def table(header: Sequence[str], rows: Iterable[Sequence["Cell"]]) -> None:
+    print(*table_lines(header, rows), sep="\n")
+
+
+def print_section(section: "Section") -> None:
     print(f"{section.title}. {section.note}\n")
     if section.table:
         table(section.table.header, section.table.rows)

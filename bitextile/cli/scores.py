@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
+import bitextile
+from bitextile.api.options import Keywords
 from bitextile.cli.arguments import (
     Calibration,
     Columns,
@@ -18,11 +20,9 @@ from bitextile.cli.arguments import (
     PairFiles,
     Seed,
     given,
-    job_with,
     pair_files,
 )
 from bitextile.cli.printing import counted, lines, table
-from bitextile.errors import InputError
 from bitextile.progress import note
 
 if TYPE_CHECKING:
@@ -50,13 +50,9 @@ def score(
     config: Config = None,
 ) -> None:
     """Write every pair in order, with its similarity, coverage, quality and qe."""
-    from bitextile.api import outputs
-    from bitextile.api import pairs as work
-
-    outputs.check_outputs(pairs, [output])
-    scoring = {"calibration": calibration, "estimator": estimator}
-    with job_with(config, encoding=encoding, columns=columns, scoring=scoring) as job:
-        count, unscored = outputs.write_scores(work.score(job, pair_files(pairs), langs), output)
+    options: Keywords = {"columns": columns, "encoding": encoding, "config": config}
+    options["scoring"] = given(calibration=calibration, estimator=estimator)
+    count, unscored = bitextile.score(pair_files(pairs), langs, output=output, **options)
     note(f"Wrote {counted(count, 'pair')} to {output}.")
     if unscored:
         note(f"{unscored:,} have no scores, being empty, malformed or too long.")
@@ -89,15 +85,23 @@ def align(
     """Print each pair's word links, as i-j from 0."""
     import polars as pl
 
-    from bitextile.api import alignment
-
+    frames = bitextile.align.stream(
+        pair_files(pairs),
+        langs,
+        tokenized=tokenized,
+        method=method,
+        layer=layer,
+        model=model,
+        encoder=encoder,
+        columns=columns,
+        encoding=encoding,
+        config=config,
+    )
     link = pl.format("{}-{}", pl.element().arr.first(), pl.element().arr.last())
-    printed = [*["src_words", "tgt_words"] * words, "links"]
-    with job_with(config, encoder=encoder, encoding=encoding, columns=columns) as job:
-        frames = alignment.align(job, pair_files(pairs), langs, tokenized, method, layer, model)
-        spelled = (rows.with_columns(pl.col("links").list.eval(link)) for rows in frames)
-        line = pl.concat_str(pl.col(printed).list.join(" "), separator="\t")
-        lines(rows.select(line).to_series() for rows in spelled)
+    fields = [pl.col("src_words"), pl.col("tgt_words")] if words else []
+    fields.append(pl.col("links").list.eval(link))
+    line = pl.concat_str((field.list.join(" ") for field in fields), separator="\t")
+    lines(rows.select(line).to_series() for rows in frames)
 
 
 def calibrate(
@@ -116,13 +120,10 @@ def calibrate(
     config: Config = None,
 ) -> None:
     """Fit quality to your own verdicts, and print precision and recall by threshold."""
-    from bitextile.api import calibration as judging
-    from bitextile.api import outputs
-
-    outputs.check_outputs([verdicts], [output], kinds=[".json"])
-    with job_with(config, encoding=encoding, columns=columns) as job:
-        fitted = judging.calibrate(job, verdicts, langs, label, good or (), bad or ())
-    outputs.write_json(output, fitted.calibration)
+    options: Keywords = {"columns": columns, "encoding": encoding, "config": config}
+    fitted = bitextile.calibrate(
+        verdicts, langs, column=label, good=good or (), bad=bad or (), output=output, **options
+    )
     rows = (
         [f"{row[0]:.1f}", *(f"{share:.1%}" for share in row[1:])] for row in fitted.table.rows()
     )
@@ -182,36 +183,12 @@ def train_qe(
     encoding: Encoding = None,
 ) -> None:
     """Train a quality estimator on ratings or post-edits."""
-    from bitextile.api import calibration as judging
-    from bitextile.api import training
-    from bitextile.workspace.workspace import Workspace
-
-    expert = architecture == "expert"
-    loop = given(epochs=epochs, batch_size=batch_size, learning_rate=learning_rate, seed=seed)
-    remedies = {"augment": augment, "adversarial": adversarial, "focal": focal}
-    own = given(encoder=encoder, freeze=freeze) | {name: on for name, on in remedies.items() if on}
-    for name in [*own, *given(mix=mix)] if expert else given(bitext=bitext):
-        raise InputError(f"--{name} is not for the architecture {architecture}. Leave it out.")
-    if expert and ratings and not bitext:
-        raise InputError("Bilingual Expert first learns from pairs. Name them with --bitext.")
-    scoring = {"estimator": str(output)}
-    with job_with(None, encoding=encoding, columns=columns, scoring=scoring) as job:
-        if ratings:
-            rated = judging.rated(job, ratings, langs, label, post_edits)
-        else:
-            rated, pairs = judging.annotated(Workspace(folder), langs)
-        if bitext:
-            pairs = training.usable(job, pair_files(bitext), job.pair(langs), "training")
-        mixed = judging.rated(job, mix[0], mix[1:], label, post_edits) if mix else None
-        held = judging.rated(job, dev, langs, label, post_edits) if dev else None
-        if expert:
-            pairs = pairs if held is None else pairs.join(held, on="src", how="anti")
-            judging.train_expert(job, rated, pairs, langs, output, **loop)
-        else:
-            judging.train_qe(job, rated, mixed, output, architecture=architecture, **loop, **own)
-        note(f"Wrote {output}. Use it with --estimator, or as `estimator` under [scoring].")
-        if held is not None:
-            _report(judging.evaluate_qe(job, held, langs))
+    arguments = dict(locals())  # Each has the name of a keyword, but for `label`.
+    arguments["bitext"] = pair_files(bitext) if bitext else None
+    agreement = bitextile.train_qe(column=arguments.pop("label"), **arguments)
+    note(f"Wrote {output}. Use it with --estimator, or as `estimator` under [scoring].")
+    if agreement:
+        _report(agreement)
 
 
 def evaluate_qe(
@@ -225,18 +202,13 @@ def evaluate_qe(
     config: Config = None,
 ) -> None:
     """Compare a quality estimator with human ratings."""
-    from bitextile.api import calibration as judging
-
-    with job_with(
-        config, encoding=encoding, columns=columns, scoring={"estimator": estimator}
-    ) as job:
-        _report(
-            judging.evaluate_qe(job, judging.rated(job, ratings, langs, label, post_edits), langs)
-        )
+    options: Keywords = {"columns": columns, "encoding": encoding, "config": config}
+    options["scoring"] = given(estimator=estimator)
+    _report(bitextile.evaluate_qe(ratings, langs, column=label, post_edits=post_edits, **options))
 
 
-def _report(found: "Agreement") -> None:
-    figures = found.pearson, found.mae, found.rmse, found.bias
+def _report(agreement: "Agreement") -> None:
+    figures = agreement.pearson, agreement.mae, agreement.rmse, agreement.bias
     table(
         ("Pearson", "MAE", "RMSE", "Pearson with shuffled sources"), [[f"{n:.3f}" for n in figures]]
     )

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 import bitextile
-from bitextile.cli.arguments import Config, Encoding, Folder, Lang, Seed, job_with
-from bitextile.cli.batches import tell_assigned
+from bitextile.cli.arguments import Config, Encoding, Folder, Lang, Seed
+from bitextile.cli.batches import print_batches
 from bitextile.cli.printing import counted
 from bitextile.progress import note
 
@@ -52,22 +52,22 @@ def pick(
     config: Config = None,
 ) -> None:
     """Choose the sentences that are most worth translating."""
-    from bitextile.api import selection
-    from bitextile.api.outputs import check_picked, write_picked
-    from bitextile.tasks.select.choose import Choice
-    from bitextile.workspace.config import validated
-
-    check_picked([file for file in (pool, seen, sample, *(holdout or ())) if file], output)
-    choice = validated(
-        Choice,
-        {"words": words, "method": method or "ngram", "threshold": threshold, "seed": seed},
-        "options",
+    picked = bitextile.pick(
+        pool,
+        lang,
+        words=words,
+        seen=seen,
+        holdouts=holdout or (),
+        sample=sample,
+        models=models or (),
+        into=into,
+        output=output,
+        method=method,
+        threshold=threshold,
+        seed=seed,
+        encoding=encoding,
+        config=config,
     )
-    with job_with(config, encoding=encoding) as job:
-        picked = selection.pick(
-            job, pool, lang, choice, seen, holdout or (), sample, models or (), into
-        )
-    write_picked(picked, output)
     if len(picked):
         size = f"{counted(len(picked), 'line')} of {counted(int(picked['words'].sum()), 'word')}"
         note(f"Wrote {size} to {output}.")
@@ -95,8 +95,6 @@ def select(
     threshold: Threshold = None,
 ) -> None:
     """Choose what annotators should translate or review next, as a batch."""
-    from bitextile.workspace.workspace import Workspace
-
     numbers = bitextile.select(
         folder,
         directions=direction,
@@ -107,10 +105,10 @@ def select(
         models=[str(Path(m).absolute()) if Path(m).exists() else m for m in models or ()] or None,
         drafts=drafts or None,
         domain=domain,
-        sample=sample and str(sample.absolute()),
+        sample=str(sample.absolute()) if sample else None,
         threshold=threshold,
     )
-    tell_assigned(Workspace(folder), numbers)
+    print_batches(numbers, folder)
 
 
 COMMANDS = (select, pick)

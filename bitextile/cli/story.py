@@ -1,19 +1,23 @@
-"""The story of a sentence, in words."""
+"""What `explain` prints: the story of a sentence, in words."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from bitextile.corpus.explain import MOST, Pair, Story
-from bitextile.corpus.unpaired import Candidate, Sentence
+from bitextile.api.reports import first_pairs
+
+if TYPE_CHECKING:
+    from bitextile.corpus.explain import Pair, Story
+    from bitextile.corpus.unpaired import Candidate, Sentence
 
 
-def told(story: Story) -> Iterator[str]:
-    """Its paragraphs."""
+def paragraphs(story: "Story") -> Iterator[str]:
     yield from map(_sentence, story.sentences)
     for file in story.holdouts:
         yield f"The holdout {file} has it, nearly has it or translates it, so it is never trained on."
-    yield from (_pair(pair, story.latest) for pair in story.pairs[:MOST])
-    if len(story.pairs) > MOST:
-        yield f"More pairs hold it. These are the first {MOST}."
+    listed = first_pairs(story)
+    yield from (_pair(pair, story.latest) for pair in listed)
+    if len(story.pairs) > len(listed):
+        yield f"More pairs hold it. These are the first {len(listed)}."
     if not (story.pairs or story.sentences or story.holdouts):
         read = "version, and no source that the last refresh read," if story.traced else "version"
         yield f"No {read} holds that. Give a whole sentence: case and punctuation do not matter."
@@ -21,7 +25,7 @@ def told(story: Story) -> Iterator[str]:
         yield "The cache has no record of sentences that are in no pair. Run: bitextile refresh"
 
 
-def _sentence(sentence: Sentence) -> str:
+def _sentence(sentence: "Sentence") -> str:
     fate = (
         f"Rejected before mining: {', '.join(sentence.reasons)}."
         if sentence.reasons
@@ -31,7 +35,7 @@ def _sentence(sentence: Sentence) -> str:
     return "\n".join([*lines, *map(_candidate, sentence.candidates)])
 
 
-def _candidate(best: Candidate) -> str:
+def _candidate(best: "Candidate") -> str:
     verdict = "Not mined: one of the two is closer to another sentence"
     if best.probability is not None:
         likely = best.probability >= best.threshold
@@ -43,7 +47,7 @@ def _candidate(best: Candidate) -> str:
     )
 
 
-def _pair(pair: Pair, latest: str | None) -> str:
+def _pair(pair: "Pair", latest: str | None) -> str:
     reasons = ", ".join(pair.reasons)
     fate = f"Rejected in {pair.version}: {reasons}."
     if pair.split:

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from bitextile.cli.arguments import Config, Encoding, Lang, TextFile, job_with
+import bitextile
+from bitextile.cli.arguments import Config, Encoding, Lang, TextFile, given
 from bitextile.cli.printing import lines
 from bitextile.errors import InputError
 from bitextile.progress import note
@@ -25,11 +26,8 @@ def identify(
     config: Config = None,
 ) -> None:
     """Print the language of each line."""
-    from bitextile.api import texts
-
-    named = {"model": model, "specialists": [str(p.absolute()) for p in specialist or ()] or None}
-    with job_with(config, encoding=encoding, identify=named) as job:
-        lines(texts.identify(job, file))
+    identifier = given(model=model, specialists=specialist or None)
+    lines(bitextile.identify.stream(file, identify=identifier, encoding=encoding, config=config))
 
 
 def train_identifier(
@@ -39,25 +37,16 @@ def train_identifier(
     encoding: Encoding = None,
 ) -> None:
     """Train a specialist that tells apart languages which are confused."""
-    from bitextile.api import texts
-    from bitextile.api.outputs import check_outputs
-
     if len(files) != len(lang):
         raise InputError(f"There are {len(files)} files and {len(lang)} --lang. Give one for each.")
-    check_outputs(files, [output], kinds=[".bin"])
-    with job_with(None, encoding=encoding) as job:
-        accuracy = texts.train_identifier(job, list(zip(files, lang, strict=True)), output)
+    examples = zip(files, lang, strict=True)
+    accuracy = bitextile.train_identifier(examples, output=output, encoding=encoding)
     note(f"Wrote {output}. It is right on {accuracy:.1%} of the lines that were held back.")
 
 
 def fold(file: TextFile, lang: Lang, reverse: Reverse = False, encoding: Encoding = None) -> None:
     """Print each line with full-width forms and circled numbers as ASCII."""
-    from bitextile.text import folding
-
-    with job_with(None, encoding=encoding) as job:
-        language = job.language(lang)
-        batches = job.cleaned(file, language)
-        lines(folding.unfold(b, language) if reverse else folding.fold(b) for b in batches)
+    lines(bitextile.fold.stream(file, lang, reverse=reverse, encoding=encoding))
 
 
 def tokenize(
@@ -73,16 +62,7 @@ def tokenize(
     encoding: Encoding = None,
 ) -> None:
     """Print each line with a space between its words, syllables or other units."""
-    from bitextile.text import words
-
-    with job_with(None, encoding=encoding) as job:
-        language = job.language(lang)
-        batches = job.cleaned(file, language)
-        chosen = words.unit(language, unit)
-        lines(
-            chosen.join(b, language) if reverse else chosen.split(b, language).list.join(" ")
-            for b in batches
-        )
+    lines(bitextile.tokenize.stream(file, lang, unit=unit, reverse=reverse, encoding=encoding))
 
 
 COMMANDS = (identify, train_identifier, fold, tokenize)

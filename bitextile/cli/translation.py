@@ -1,12 +1,13 @@
 """Commands on translators."""
 
-import json as json_
 import shlex
+from json import dumps
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+import bitextile
 from bitextile.cli.arguments import (
     Columns,
     Encoding,
@@ -18,10 +19,9 @@ from bitextile.cli.arguments import (
     Seed,
     TextFile,
     given,
-    job_with,
     pair_files,
 )
-from bitextile.cli.printing import as_json, lines, table
+from bitextile.cli.printing import as_json, table
 from bitextile.errors import InputError
 from bitextile.progress import note
 
@@ -77,43 +77,41 @@ def train(
     encoding: Encoding = None,
 ) -> None:
     """Train a translator from L1 to L2. Run it again to resume."""
-    from bitextile.api import training
-    from bitextile.training.presets import TrainingOptions
-    from bitextile.workspace.config import validated
-
-    flags = {"size": size, "epochs": epochs, "steps": steps, "average": average, "seed": seed}
-    options = validated(TrainingOptions, flags | given(temperature=temperature), "options")
-    mixed = {_direction(name): file for name, file in _named(mix, "zh-bo=pairs.tsv").items()}
-    texts = _named(text, "bo=news.txt")
-    request = training.Request(objective, init, teacher, word_vectors or (), texts, mixed)
-    with job_with(
-        None, encoding=encoding, columns=columns, scoring={"estimator": estimator}
-    ) as job:
-        trained = training.train(
-            job, pair_files(pairs), pair_files(dev), langs, output, request, options
-        )
+    trained = bitextile.train(
+        pair_files(pairs),
+        langs,
+        dev=pair_files(dev),
+        output=output,
+        init=init,
+        objective=objective,
+        teacher=teacher,
+        word_vectors=word_vectors or (),
+        text=_files_by_name(text, "bo=news.txt"),
+        mix=_files_by_name(mix, "zh-bo=pairs.tsv"),
+        scoring=given(estimator=estimator),
+        temperature=temperature,
+        size=size,
+        epochs=epochs,
+        steps=steps,
+        average=average,
+        seed=seed,
+        columns=columns,
+        encoding=encoding,
+    )
     model = shlex.quote(str(output))
     use = f"bitextile translate {model} FILE" + " --langs L1 L2" * bool(mix)
     use = f"bitextile train --init {model}" if trained.pretrained else use
     note(f"Wrote {output}, with a dev loss of {min(trained.dev_losses):.3f}. Use it with: {use}")
 
 
-def _named(values: list[str] | None, example: str) -> dict[str, Path]:
-    found: dict[str, Path] = {}
+def _files_by_name(values: list[str] | None, example: str) -> dict[str, Path]:
+    files: dict[str, Path] = {}
     for name, _, file in (value.partition("=") for value in values or ()):
         if not file:
             raise InputError(f"{name} needs its language and its file, as in {example}.")
-        if found.setdefault(name, Path(file)) != Path(file):
+        if files.setdefault(name, Path(file)) != Path(file):
             raise InputError(f"{name} is named twice. Put its text in one file.")
-    return found
-
-
-def _direction(name: str) -> tuple[str, str]:
-    from bitextile.text.languages import readings
-
-    if not (found := readings(name)):
-        raise InputError(f"{name} is not a direction, such as zh-bo.")
-    return found[0]
+    return files
 
 
 def translate(
@@ -136,27 +134,30 @@ def translate(
     encoding: Encoding = None,
 ) -> None:
     """Print the translation of each line."""
-    from bitextile.api import translation as translating
-    from bitextile.models.translate import Decoding
-    from bitextile.workspace.config import validated
+    from bitextile.api.translation import hypotheses
 
-    listed = {} if n_best is None else {"n_best": n_best, "token_scores": True}
-    flags = given(beam=beam, iterations=iterations, lengths=lengths, sample=sample, seed=seed)
-    decoding = validated(Decoding, flags | listed, "options")
     try:
-        named = shlex.split(model) if command else model
+        translator = shlex.split(model) if command else model
     except ValueError as error:
         raise InputError(f"{model} is not a command: {error}.") from None
-    with job_with(None, encoding=encoding) as job:
-        lines(
-            [
-                json_.dumps([one._asdict() for one in own], ensure_ascii=False)
-                if listed
-                else own[0].text
-                for own in part
-            ]
-            for part in translating.translate(job, named, file, langs, decoding)
-        )
+    for batch in hypotheses(
+        translator,
+        file,
+        langs,
+        beam=beam,
+        iterations=iterations,
+        lengths=lengths,
+        sample=sample,
+        seed=seed,
+        n_best=n_best,
+        token_scores=n_best is not None,
+        encoding=encoding,
+    ):
+        for translations in batch:
+            if n_best is None:
+                print(translations[0].text)
+            else:
+                print(dumps([one._asdict() for one in translations], ensure_ascii=False))
 
 
 def evaluate(
@@ -173,10 +174,9 @@ def evaluate(
     encoding: Encoding = None,
 ) -> None:
     """Score translations with BLEU, chrF, TER and NIST."""
-    from bitextile.api import translation as translating
-
-    with job_with(None, encoding=encoding) as job:
-        metrics = translating.evaluate(job, hypotheses, references, lang, baseline, terms)
+    metrics = bitextile.evaluate(
+        hypotheses, references, lang, baseline=baseline, terms=terms, encoding=encoding
+    )
     if json:
         return as_json(metrics)
     return table(

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import bitextile
+from bitextile.api import reports
 from bitextile.cli.arguments import Folder
 from bitextile.cli.printing import counted, print_section, table
 from bitextile.progress import duration, note
 
 if TYPE_CHECKING:
+    from bitextile.flows.serve import Serving
     from bitextile.refresh.publish import Refreshed
 
 _SAMPLES = 4
@@ -29,27 +31,28 @@ def init(
 
 def plan(folder: Folder = Path()) -> None:
     """Show the directions to mine, why each is there, and how long it will take."""
-    found = bitextile.plan(folder)
-    mined = [direction for direction in found.directions if direction.why]
-    table(("Language", "Name", "Lines"), ((str(k), k.name, n) for k, n in found.lines.items()))
-    if found.mixed:
+    planned = bitextile.plan(folder)
+    mined = [direction for direction in planned.directions if direction.why]
+    table(("Language", "Name", "Lines"), ((str(k), k.name, n) for k, n in planned.lines.items()))
+    if planned.mixed:
         print("Files with no `lang` are counted as an even mix. A refresh sorts their lines.")
     if mined:
         print()
         table(("Direction", "Why"), (("-".join(map(str, d.langs)), d.why or "") for d in mined))
-    left = ["-".join(map(str, d.langs)) for d in found.directions if not d.why]
+    unmined = ["-".join(map(str, d.langs)) for d in planned.directions if not d.why]
     print(
-        f"\n{len(mined)} of {len(found.directions)} directions are mined, each both ways.", end=" "
+        f"\n{len(mined)} of {len(planned.directions)} directions are mined, each both ways.",
+        end=" ",
     )
-    print(f"{len(left)} saved" + (f": {', '.join(left)}" if left else "."))
-    if left and found.bridged:
-        print(f"{found.bridged} of those still get the pairs that a hub proposes.")
-    for lang in found.lines:
+    print(f"{len(unmined)} saved" + (f": {', '.join(unmined)}" if unmined else "."))
+    if unmined and planned.bridged:
+        print(f"{planned.bridged} of those still get the pairs that a hub proposes.")
+    for lang in planned.lines:
         if not lang.encoded:
             print(f"{lang} is not mined: the encoder cannot read its script.")
     print(
-        f"Estimated time here, with an empty cache: {duration(found.embedding_seconds)} to embed "
-        f"and {duration(found.search_seconds)} to search."
+        f"Estimated time here, with an empty cache: {duration(planned.embedding_seconds)} to embed "
+        f"and {duration(planned.search_seconds)} to search."
     )
 
 
@@ -60,28 +63,21 @@ def refresh(
     ] = False,
 ) -> None:
     """Mine, check and split the sources, and publish what changed as a new version."""
-    _refreshed(bitextile.refresh(folder, accept=accept), folder)
+    _print_refreshed(bitextile.refresh(folder, accept=accept), folder)
 
 
 def backtranslate(folder: Folder = Path()) -> None:
     """Train translators on each other's output while they improve, and publish the best round."""
-    from bitextile.backtranslation.summary import section
-
     result = bitextile.backtranslate(folder)
-    for rounds in map(section, result.loops):
-        print_section(rounds)
-    _refreshed(result.refreshed, folder)
+    for section in reports.rounds(result):
+        print_section(section)
+    _print_refreshed(result.refreshed, folder)
 
 
-def _refreshed(result: "Refreshed", folder: Path) -> None:
-    from bitextile.workspace.workspace import Workspace
-
-    workspace = Workspace(folder)
-    name, pinned = result.manifest.version, workspace.versions.pinned()
-    for lang in workspace.unreadable:
-        note(f"{lang} is not mined: the encoder cannot read its script.")
+def _print_refreshed(result: "Refreshed", folder: Path) -> None:
+    name, pinned = result.manifest.version, bitextile.pointers(folder).pinned
     if result.published:
-        _summarise(result)
+        _print_version(result)
     else:
         rank = "newest" if pinned else "latest"
         print(f"Nothing changed, so nothing was published. {name} is the {rank}.")
@@ -97,9 +93,8 @@ def serve(
     page_port: Annotated[int | None, Option(help="Its port. By default the next one.")] = None,
 ) -> None:
     """Run the dashboard, the schedules and the annotators' page, until Ctrl-C."""
-    from bitextile.flows import serve
 
-    def ready(serving: serve.Serving) -> None:
+    def ready(serving: "Serving") -> None:
         print(f"Dashboard: {serving.dashboard}")
         print(f"Annotators: {serving.page}, each through their own link")
         crons = serving.schedule.model_dump(exclude={"timezone"}, exclude_none=True)
@@ -112,14 +107,13 @@ def serve(
         print("Stop with Ctrl-C.", flush=True)
 
     note("Starting the Prefect server")
-    page = page_host, (port and port + 1) if page_port is None else page_port
-    serve.serve(folder, (host, port), page, ready)
+    bitextile.serve(
+        folder, host=host, port=port, page_host=page_host, page_port=page_port, ready=ready
+    )
     note("Stopped.")
 
 
-def _summarise(result: "Refreshed") -> None:
-    from bitextile.corpus.report import UNPUBLISHED
-
+def _print_version(result: "Refreshed") -> None:
     manifest = result.manifest
     place = (
         result.folder.relative_to(Path.cwd())
@@ -142,10 +136,9 @@ def _summarise(result: "Refreshed") -> None:
         print(f"\nApart from those, {counted(c.kept, 'back-translation')} for {name}.{rejected}")
     if manifest.remarks:
         print("", *manifest.remarks, sep="\n")
-    for section in result.summary:
-        if section.title == UNPUBLISHED:
-            print()
-            print_section(section)
+    for section in reports.unpublished_translations(result):
+        print()
+        print_section(section)
     for pair in result.samples(_SAMPLES).iter_rows(named=True):
         print(f"\n{pair['origin']}, from {pair['source']}")
         print(f"  {pair['src_lang']}  {pair['src']}\n  {pair['tgt_lang']}  {pair['tgt']}")
