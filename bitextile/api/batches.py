@@ -23,9 +23,10 @@ class Batch(NamedTuple):
 
 
 def select(folder: str | Path = ".", **options: Unpack[SelectKeywords]) -> list[int]:
-    """Make a batch, for each direction, of what is most worth translating or reviewing next.
+    """Choose what annotators should translate or review next, as a batch for each direction.
 
-    The options override [select] in the workspace in `folder`. Returns the batches' numbers.
+    `folder` is the workspace. The options override its [select] table. Returns the numbers of the
+    new batches.
 
     >>> bitextile.select("work", directions=["zh-bo"], words=100, annotator="Dolma")
     [1]
@@ -34,7 +35,9 @@ def select(folder: str | Path = ".", **options: Unpack[SelectKeywords]) -> list[
 
 
 def batch(number: int, folder: str | Path = ".") -> Batch:
-    """Return the kind, languages, size and annotator of the batch with a `number` in `folder`.
+    """Return a batch's kind, languages, size and annotator.
+
+    `number` is the batch, and `folder` is the workspace.
 
     >>> bitextile.batch(1, "team")
     Batch(kind='translate', langs=('zh', 'en'), items=2, words=9, annotator='Dolma', has_link=True)
@@ -47,7 +50,10 @@ def batch(number: int, folder: str | Path = ".") -> Batch:
 
 
 def batches(folder: str | Path = ".") -> list[Section]:
-    """Return tables of progress in `folder`: by batch, by annotator, and of flagged sentences.
+    """Report the annotators' progress.
+
+    `folder` is the workspace. Returns up to three tables: by batch, by annotator, and of flagged
+    sentences.
 
     >>> bitextile.batches("team")[0].table.rows[0][:4]
     ['b1', 'translate zh-en', 'Dolma', '1 of 2']
@@ -56,7 +62,9 @@ def batches(folder: str | Path = ".") -> list[Section]:
 
 
 def assign(batch: int, annotator: str, folder: str | Path = ".") -> None:
-    """Give a `batch` in `folder` to an `annotator`, in place of any other.
+    """Give a `batch` to an `annotator`, in place of any other.
+
+    `folder` is the workspace.
 
     >>> bitextile.assign(1, "Erkin", "team")
     """
@@ -67,9 +75,10 @@ def assign(batch: int, annotator: str, folder: str | Path = ".") -> None:
 
 
 def link(annotator: str, folder: str | Path = ".") -> str:
-    """Return a new private link to the page of an `annotator` in `folder`, and end their last.
+    """Return a new private link for an `annotator`. Their earlier one stops working.
 
-    It works while `serve` runs. Only its hash is stored, so it cannot be shown again.
+    `folder` is the workspace. The link works while `serve` runs. Only its hash is stored, so it
+    cannot be shown again.
 
     >>> bitextile.link("Dolma", "team")
     'http://127.0.0.1:4201/#...'
@@ -80,7 +89,9 @@ def link(annotator: str, folder: str | Path = ".") -> str:
 
 
 def revoke(annotator: str, folder: str | Path = ".") -> None:
-    """End the link of an `annotator` in `folder`. Their work stays.
+    """End the link of an `annotator`. Their work stays.
+
+    `folder` is the workspace.
 
     >>> bitextile.revoke("Dolma", "team")
     """
@@ -92,9 +103,10 @@ def revoke(annotator: str, folder: str | Path = ".") -> None:
 def review(
     annotator: str, folder: str | Path = ".", *, by: str, batch: int | None = None
 ) -> list[int]:
-    """Have the translations of an `annotator` in `folder` checked `by` another.
+    """Send the translations of an `annotator` to the reviewer `by`.
 
-    With `batch`, only those in that one. Returns the numbers of the new review batches.
+    `folder` is the workspace. `batch` limits this to one batch. Returns the numbers of the new
+    review batches.
 
     >>> bitextile.review("Dolma", "team", by="Erkin")
     [2]
@@ -103,9 +115,9 @@ def review(
 
 
 def retract(annotator: str, folder: str | Path = ".", *, batch: int | None = None) -> int:
-    """Leave the work so far of an `annotator` in `folder` out of later versions. The log keeps it.
+    """Leave what an `annotator` has done so far out of later versions. The log keeps it.
 
-    With `batch`, only their work in that one. Returns the number of items.
+    `folder` is the workspace. `batch` limits this to one batch. Returns the number of items.
 
     >>> bitextile.retract("Dolma", "team")
     1
@@ -117,9 +129,9 @@ def retract(annotator: str, folder: str | Path = ".", *, batch: int | None = Non
 
 
 def export_batch(batch: int, output: str | Path, folder: str | Path = ".") -> int:
-    """Write a `batch` in `folder` for offline work, and return its number of items.
+    """Write a `batch` for offline work, and return its number of items.
 
-    `output` is a new .xlsx or .xlf file, or a .json for Label Studio.
+    `output` is a new .xlsx or .xlf file, or a .json for Label Studio. `folder` is the workspace.
 
     >>> bitextile.export_batch(1, "b1.xlsx", "team")
     2
@@ -130,10 +142,11 @@ def export_batch(batch: int, output: str | Path, folder: str | Path = ".") -> in
 def import_batch(
     file: str | Path, folder: str | Path = ".", *, annotator: str | None = None
 ) -> offline.Imported:
-    """Record in `folder` the work in a `file` from `export_batch`.
+    """Record the work in a `file` that came from `export_batch`.
 
-    `annotator` is who did it, if not the batch's own. Returns how many answers were `recorded`,
-    `known` already or `blank`, and a message for each that was `unmatched`.
+    `folder` is the workspace. `annotator` is who did the work, by default the batch's annotator.
+    Returns how many answers were `recorded`, `known` already or `blank`, and a message for each
+    that was `unmatched`.
 
     >>> _ = bitextile.export_batch(1, "b1.xlf", "team")
     >>> bitextile.import_batch("b1.xlf", "team")

@@ -33,7 +33,10 @@ def versions(folder: str | Path = ".") -> list[Manifest]:
 
 
 def pointers(folder: str | Path = ".") -> Pointers:
-    """Return the versions in `folder` that LATEST, a rollback and each tag point at.
+    """Return the names that point at versions in the workspace `folder`.
+
+    `latest` is what readers get by default, `pinned` is where a rollback holds it, and `tags` maps
+    each tag to its version.
 
     >>> bitextile.pointers("work")
     Pointers(latest='v0001', pinned=None, tags={})
@@ -43,10 +46,11 @@ def pointers(folder: str | Path = ".") -> Pointers:
 
 
 def explain(query: str, folder: str | Path = ".") -> explaining.Story:
-    """Tell where a sentence or a pair in the workspace in `folder` came from, and its fate.
+    """Tell where a sentence or a pair came from, and what became of it.
 
-    `query` is a whole sentence or a pair's id. Returns the `pairs` that hold it, its lines in
-    monolingual text as `sentences`, and the `holdouts` that keep it out of training.
+    `query` is a whole sentence or a pair's id, and `folder` is the workspace. Returns the `pairs`
+    that hold it, its lines in monolingual text as `sentences`, and the `holdouts` that keep it out
+    of training.
 
     >>> bitextile.explain("请出示您的身份证件。", "work").pairs[0].source
     'memory/zh-en.tsv:1'
@@ -57,10 +61,11 @@ def explain(query: str, folder: str | Path = ".") -> explaining.Story:
 def diff(
     old: str, new: str | None = None, folder: str | Path = ".", *, output: str | Path | None = None
 ) -> diffing.Diff:
-    """Compare version `old` of the workspace in `folder` with `new`, by default the latest.
+    """Compare version `old` with version `new`, which is by default the latest.
 
-    Returns the `inputs`, `options` and `models` that differ, and a lazy frame of the added and
-    removed `pairs`, each with its `change` and `cause`. Those are also written to any `output`.
+    `folder` is the workspace. Returns the `inputs`, `options` and `models` that differ, and a lazy
+    frame of the added and removed `pairs`, each with its `change` and `cause`. `output` is a file
+    to write those pairs to as well.
 
     >>> bitextile.diff("v0001", folder="work").pairs.collect().is_empty()
     True
@@ -75,9 +80,10 @@ def diff(
 
 
 def verify(version: str | None = None, folder: str | Path = ".") -> verifying.Verified:
-    """Check the checksums, schemas, row counts and leaks of one `version` in `folder`, or of all.
+    """Check the checksums, schemas, row counts and leaks of a `version`, by default of all.
 
-    Returns the `versions` that were checked and their `problems`. `ok` is true if there are none.
+    `folder` is the workspace. Returns the `versions` that were checked and their `problems`. `ok`
+    is true if there are none.
 
     >>> bitextile.verify(folder="work").ok
     True
@@ -86,7 +92,9 @@ def verify(version: str | None = None, folder: str | Path = ".") -> verifying.Ve
 
 
 def tag(version: str, name: str, folder: str | Path = ".") -> str:
-    """Give a `version` in `folder` a `name`, which saves it from `prune`. Returns the version.
+    """Give a `version` a `name`. A tagged version is never pruned.
+
+    `folder` is the workspace. Returns the version that was tagged.
 
     >>> bitextile.tag("latest", "paper-2027", "work")
     'v0001'
@@ -104,7 +112,9 @@ def untag(name: str, folder: str | Path = ".") -> None:
 
 
 def rollback(version: str, folder: str | Path = ".") -> str:
-    """Point LATEST in `folder` at a `version` until `release` is called. Returns the version.
+    """Point LATEST at a `version`, where it stays until `release` is called.
+
+    `folder` is the workspace. Returns the version that LATEST now names.
 
     >>> bitextile.rollback("1", "work")
     'v0001'
@@ -113,7 +123,9 @@ def rollback(version: str, folder: str | Path = ".") -> str:
 
 
 def release(folder: str | Path = ".") -> str:
-    """End a rollback, so that LATEST in `folder` follows the newest version. Returns that version.
+    """End a rollback, so that LATEST follows the newest version again.
+
+    `folder` is the workspace. Returns the version that LATEST now names.
 
     >>> bitextile.release("work")
     'v0001'
@@ -124,8 +136,8 @@ def release(folder: str | Path = ".") -> str:
 def lift(holdout: str | Path, folder: str | Path = ".", *, translations: bool = False) -> int:
     """Release the sentences that the file `holdout` no longer lists, and return how many.
 
-    Until then the workspace in `folder` keeps them and their translations out of training. With
-    `translations`, it forgets and counts only the file's translations, as when some were wrong.
+    Until then they and their translations stay out of training. With `translations`, forget and
+    count only the file's translations, as when some were wrong. `folder` is the workspace.
 
     >>> _ = Path("work/holdout/test.zh").write_text("只留下这一句话。")
     >>> bitextile.lift("holdout/test.zh", "work")

@@ -47,9 +47,9 @@ def pick(
     Returns:
         The sentences in the order of choice: `text`, `source`, `words`, `score` and `why`.
 
-    >>> pool = ["The man buys a red house.", "Our teacher paints old boats."]
-    >>> bitextile.pick(pool, "en", words=6, seen=["The man buys a red car."])["text"].item()
-    'Our teacher paints old boats.'
+    >>> pool = ["The man buys a house.", "A woman paints old boats.", "A woman paints."]
+    >>> bitextile.pick(pool, "en", words=5, seen=["The man buys a car."])["text"].to_list()
+    ['A woman paints.']
     """
     kinds = ".txt", ".tsv", ".jsonl", ".parquet"
     check_outputs((pool, seen, sample, *holdouts), output, kinds=kinds)
