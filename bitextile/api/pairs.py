@@ -1,4 +1,4 @@
-"""Finding, checking and scoring pairs."""
+"""The steps behind `mine`, `filter` and `score`, which are a refresh's own."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -64,7 +64,7 @@ def filter(
 
 def score(job: Job, pairs: Pairs, codes: Sequence[str]) -> Iterator[pl.DataFrame]:
     """Every row in order, with its scores."""
-    langs = job.pair(codes, encoded=not job.models.scorer(job.pair(codes)).named)
+    langs = job.scorable_pair(codes)
     return _scored(job, drafts(job, pairs, langs), langs)
 
 
