@@ -10,7 +10,6 @@ import numpy as np
 import polars as pl
 
 from bitextile.api.job import Job, job
-from bitextile.engine.scores import Scorer
 from bitextile.text.cleaning import clean
 from bitextile.text.languages import language
 
@@ -155,12 +154,6 @@ def paracrawl(data: Path, code: str, count: int) -> pl.DataFrame:
 def mlqe(data: Path, name: str, part: str) -> pl.DataFrame:
     rated = table(data / "mlqe" / f"{name}.{part}.da.tsv", name.split("-"))
     return rated.select("src", "tgt", rating=pl.col("da").cast(pl.Float64))
-
-
-@contextmanager
-def scorer(cache: Path | None) -> Iterator[Scorer]:
-    with job_on(cache) as opened:
-        yield opened.models.scorer
 
 
 def share_results(cache: Path | None, folder: Path) -> None:

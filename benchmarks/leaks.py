@@ -21,9 +21,12 @@ import bitextile
 from benchmarks.data import arguments, cleaned_ntrex, halves, word_salad, write_lines
 from benchmarks.disguises import DISGUISES
 from benchmarks.timing import BITEXTILE, timed
+from bitextile.engine.cache import Cache
+from bitextile.engine.shards import cut_by_content
 from bitextile.flows import connection, server
-from bitextile.tasks.split.held_out import HeldOut, sides, texts_of
+from bitextile.tasks.split.held_out import HeldOut, texts_of
 from bitextile.text.keys import key
+from bitextile.workspace.searchable import CachedCollection
 
 CORE = ("zh", "bo", "ug", "mn", "ko", "en")
 
@@ -133,8 +136,10 @@ def speed(temporary, options):
     texts = texts_of(held.with_columns(**codes, role=pl.lit("holdout"))).with_columns(
         original="text"
     )
-    started = time.perf_counter()
-    collection = list(sides(pairs.with_columns(**codes).iter_slices(100_000)))
+    started, cache = time.perf_counter(), Cache(temporary / "searches")
+    collection = CachedCollection(
+        cache, cache.store(cut_by_content([pairs.with_columns(**codes, doubted=False)]))
+    )
     holdout = HeldOut().plus(texts).with_translations(collection)
     holdout.plus(texts_of(pairs.head(8_000).with_columns(**codes))).find(collection)
     print(f"== the searches alone: {time.perf_counter() - started:.1f} s")

@@ -148,7 +148,7 @@ def expert(bench):
     for name in (str(model), None):
         with job_on(None, scoring={"estimator": name}) as job:
             started = time.monotonic()
-            found = job.models.scorer.estimates(dev, job.pair(langs))
+            found = job.models.scorer(job.pair(langs)).estimates(dev)
             pearson = pl.select(pl.corr(found, dev["rating"])).item()
             print(
                 f"{name or 'default'}: Pearson {pearson:.3f} in {time.monotonic() - started:.0f} s"

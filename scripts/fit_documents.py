@@ -13,8 +13,6 @@ import numpy as np
 import polars as pl
 
 from benchmarks.data import arguments, cleaned_ntrex, job_on, lines
-from bitextile.engine.shards import Shards
-from bitextile.refresh.collection import Collection
 from bitextile.refresh.documents import document
 from bitextile.tasks.documents import alignment
 from bitextile.tasks.documents.groups import FEATURES, SHAPES
@@ -65,7 +63,7 @@ def prepared(job, texts, gold):
             .to_frame()
             .with_columns(length=lang.length(pl.col("text")))
         )
-        sides.append(document(Collection(job.models, lang, Shards()), rows))
+        sides.append(document(rows, lang, job.models.labse))
     return gold, list(alignment.stretches(*sides))
 
 

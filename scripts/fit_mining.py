@@ -6,17 +6,19 @@ languages that the encoder barely knows, and a second encoder keeps the weights 
 
 import json
 import random
-from itertools import combinations, product
+from itertools import combinations
 from pathlib import Path
 
 import polars as pl
 from scipy.stats import exponnorm
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.data import arguments, collections, halves, job_on, ntrex
+from benchmarks.data import arguments, halves, job_on, ntrex
+from bitextile.api.pairs import sentences
+from bitextile.engine.runner import Runner
 from bitextile.models.encoder import LABSE
-from bitextile.refresh import mine, search
-from bitextile.refresh.collection import Both
+from bitextile.refresh import mine
+from bitextile.refresh.sides import Sides
 from bitextile.tasks.mine import decide, mixture
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -37,9 +39,12 @@ def samples(data, draw):
     yield few[:20], few[10:30]
 
 
-def searched(both):
-    shards = [search.shards(side) for side in both]
-    return [search.search_pair(both.models, both.langs, pair) for pair in product(*shards)]
+def scored(job, texts):
+    """The candidates between two languages' lines."""
+    langs = job.pair(list(texts))
+    checked = {lang: sentences(job, texts[lang.code], lang, lang.code) for lang in langs}
+    searches = mine.search_all(Runner(), job.models, checked, [langs])[langs]
+    return mine.scored_candidates(Sides.of(job.models, langs, checked), searches)
 
 
 def labelled(pairs, numbers):
@@ -60,8 +65,7 @@ def candidates(options, draw):
     for encoder, codes in DIRECTIONS:
         for numbers in samples(options.data, draw):
             with job_on(options.cache, encoder=encoder) as job:
-                both = Both(*collections(job, texts(options.data, codes, numbers)))
-                pairs = labelled(mine.scored_candidates(both, searched(both)), numbers)
+                pairs = labelled(scored(job, texts(options.data, codes, numbers)), numbers)
             yield pairs
 
 

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.data import MLQE, arguments, mlqe, scorer
+from benchmarks.data import MLQE, arguments, job_on, mlqe
 from bitextile.tasks.score import qe
-from bitextile.text.languages import language
 
 # How much the features and each side's mean state may count, as chosen on held-back training rows.
 FREEDOM = (0.05, 0.007, 0.007)
@@ -15,11 +14,11 @@ FREEDOM = (0.05, 0.007, 0.007)
 def examples(options, part="train"):
     """The blocks of inputs, and the ratings."""
     chunks, ratings = [], []
-    with scorer(options.cache) as measure:
+    with job_on(options.cache) as job:
         for name in MLQE:
             for pairs in mlqe(options.data, name, part).head(options.pairs).iter_slices(1000):
                 chunks.append(
-                    qe.inputs(*measure.encoded(pairs, tuple(map(language, name.split("-")))))
+                    qe.inputs(*job.models.scorer(job.pair(name.split("-"))).encoded(pairs))
                 )
                 ratings.append(pairs["rating"].to_numpy())
     return [np.vstack(block) for block in zip(*chunks, strict=True)], np.concatenate(ratings)

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 import torch
 
-from benchmarks.data import PARACRAWL_FIT, arguments, cleaned_ntrex, halves, paracrawl, scorer
+from benchmarks.data import PARACRAWL_FIT, arguments, cleaned_ntrex, halves, job_on, paracrawl
 from bitextile.tasks.score import quality
 from bitextile.tasks.score.features import FEATURES, MIRRORED
 from bitextile.text.languages import language
@@ -94,12 +94,12 @@ def fit(rows):
 def examples(options):
     draw = random.Random(options.seed)
     web = [(("en", code), paracrawl(options.data, code, 900)) for code in PARACRAWL_FIT]
-    with scorer(options.cache) as measure:
+    with job_on(options.cache) as job:
         rows = pl.concat(
-            measure.measures(pairs, tuple(map(language, codes))).with_columns(
-                pairs["good"], kind=pl.lit(kind)
-            )
-            for kind, sets in (("web", web), ("news", news(options.data, draw, measure.vectors)))
+            job.models.scorer(job.pair(codes))
+            .measures(pairs)
+            .with_columns(pairs["good"], kind=pl.lit(kind))
+            for kind, sets in (("web", web), ("news", news(options.data, draw, job.models.labse)))
             for codes, pairs in sets
         )
     # Both kinds weigh the same, and good pairs three times as much as bad, as in usable bitext.

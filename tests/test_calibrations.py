@@ -1,16 +1,15 @@
 """A calibration belongs to one language pair. The samples are model-written."""
 
 import json
-from dataclasses import replace
 
 import polars as pl
 import pytest
-from support import write
+from support import ANSWERS, write
 
 import bitextile
 from bitextile.errors import InputError
+from bitextile.refresh.human import apply_verdicts
 from bitextile.tasks.score.features import FEATURES
-from bitextile.tasks.score.quality import Calibration
 from bitextile.text.languages import language
 from bitextile.workspace.workspace import Workspace
 
@@ -29,7 +28,7 @@ def checked(folder, calibration, others=("en", "ko")):
     lines = 'languages = ["zh", "en", "ko"]', f"bitext = [{sources}]"
     write(folder / "bitextile.toml", *lines, f"scoring.calibration = {calibration}")
     (workspace := Workspace(folder)).check()
-    return workspace.models.scorer
+    return workspace.models
 
 
 @pytest.mark.parametrize(
@@ -42,23 +41,32 @@ def checked(folder, calibration, others=("en", "ko")):
 )
 def test_a_calibration_applies_to_its_own_pair_in_both_directions(tmp_path, langs, setting):
     saved(tmp_path, "a.json", *langs)
-    scorer = checked(tmp_path, setting)
-    assert scorer.calibration((ZH, EN)).weights == scorer.calibration((EN, ZH)).weights == EVEN
-    assert scorer.calibration((ZH, KO)) is None
+    scorer = checked(tmp_path, setting).scorer
+    assert scorer((ZH, EN)).calibration.weights == scorer((EN, ZH)).calibration.weights == EVEN
+    assert scorer((ZH, KO)).calibration is None
 
 
 def test_a_file_without_languages_serves_the_only_pair(tmp_path):
     saved(tmp_path, "a.json")
-    assert checked(tmp_path, '"a.json"', ["ko"]).calibration((ZH, KO)).weights == EVEN
+    assert checked(tmp_path, '"a.json"', ["ko"]).scorer((ZH, KO)).calibration.weights == EVEN
 
 
 def test_verdicts_calibrate_their_own_pair_beside_another_pairs_file(tmp_path):
     saved(tmp_path, "a.json", "zh", "en")
-    fitted = Calibration(weights=[1.0, *EVEN[1:]], langs=("zh", "ko"))
-    scorer = replace(checked(tmp_path, '"a.json"'), fitted=fitted)
-    assert scorer.calibration((KO, ZH)) == fitted
-    assert scorer.calibration((ZH, EN)).weights == EVEN
-    assert scorer.calibration((EN, KO)) is None
+    models, scorers = checked(tmp_path, '"a.json"'), {}
+    for langs in ((ZH, EN), (ZH, KO)):
+        chinese, other = ANSWERS["zh"].head(50), ANSWERS[langs[1].code]
+        review = {"kind": "review", "src_lang": "zh"}
+        items = [
+            review
+            | {"event": n, "src": text, "tgt": other[n + n % 2], "action": ("good", "bad")[n % 2]}
+            for n, text in enumerate(chinese)
+        ]
+        scorers[langs] = apply_verdicts(models, langs, items).scorer
+    assert scorers[ZH, KO].calibration.langs == ("zh", "ko")
+    assert scorers[ZH, KO].calibration.weights != EVEN
+    assert scorers[ZH, EN].calibration.weights == EVEN
+    assert models.scorer((EN, KO)).calibration is None
 
 
 @pytest.mark.parametrize(

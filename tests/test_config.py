@@ -78,5 +78,5 @@ def test_a_messy_folder_is_read_without_its_litter_and_with_each_files_own_encod
         write(tmp_path / "in" / name)
     sources = '{ path = "in/**/*" }, { path = "in/old.txt", encoding = "gb18030", lang = "zh" }'
     write(tmp_path / "bitextile.toml", 'languages = ["zh", "en"]', f"text = [{sources}]")
-    found = [(own.names[0], own.options.encoding) for own in Workspace(tmp_path).inputs]
+    found = [(own.names[0], own.options.encoding) for own in Workspace(tmp_path).sources.roles]
     assert found == [("in/a.txt", "utf-8"), ("in/old.txt", "gb18030")]

@@ -54,10 +54,10 @@ def edited(server, tmp_path_factory):
 
 def test_post_edits_are_read_with_the_draft_that_was_shown(edited):
     space = Workspace(edited)
-    rows = human.post_edits(space, space.direction(["en", "de"]))
+    rows = human.post_edits(space.log, space.log.items(), space.direction(["en", "de"]))
     assert rows["label"].equals(EDITED["tgt"], check_names=False)
     assert (rows["tgt"] == rows["label"]).to_list() == [True] * 100 + [False] * 100
-    assert human.post_edits(space, space.direction(["de", "en"])).is_empty()
+    assert human.post_edits(space.log, space.log.items(), space.direction(["de", "en"])).is_empty()
 
 
 def test_an_expert_learns_from_a_workspace_and_then_scores_and_rewards(

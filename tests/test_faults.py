@@ -116,7 +116,8 @@ def test_damaged_cache_entries_are_rebuilt(example):
         min((f for f in kept if kind in f.parts), key=os.path.getsize)
         for kind in ("vectors", "scores")
     ]
-    steps = [file for file in example.glob("cache/*/*/*.arrow") if file not in kept]
+    steps = [file for file in example.glob("cache/**/*.arrow") if file not in kept]
+    steps += example.glob("cache/apply_rules/*")
     for number, file in enumerate([*small, *steps]):
         data = bytearray(file.read_bytes())
         data[len(data) // 2] ^= 1

@@ -32,7 +32,7 @@ def folder(tmp_path, monkeypatch):
 def models(folder):
     """The one that mines, and the one that scores."""
     with job({"encoder": str(folder)}) as opened:
-        return opened.models.vectors(language("en")).model, opened.models.scorer.vectors.model
+        return opened.models.vectors(language("en")).model, opened.models.labse.model
 
 
 def test_a_copy_scores_though_saved_again_and_is_compared_once(folder, monkeypatch):

@@ -1,11 +1,13 @@
 """Which texts give a held-out one away. The sentences are model-written."""
 
+from dataclasses import replace
+
 import polars as pl
 import pytest
 from toy import PAIRS
 
+from bitextile.tasks.split.collection import Collection
 from bitextile.tasks.split.held_out import HeldOut
-from bitextile.tasks.split.matching import searchable
 from bitextile.text.cleaning import clean
 from bitextile.text.languages import language
 
@@ -25,6 +27,12 @@ CITIES = [
     "Darkhan",
     "Jeju",
 ]
+
+
+def in_parts(frames, earlier=None):
+    """A collection with a part for each frame, which is named for its first row."""
+    parts = [replace(Collection.of(rows).parts[0], name=rows["row"][0]) for rows in frames]
+    return Collection(parts, earlier)
 
 
 def caught(held, texts, code="en"):
@@ -150,7 +158,19 @@ def test_the_answer_does_not_depend_on_order_or_on_the_size_of_frames():
     held = HeldOut.of(pl.Series([texts[0], FERRY]), language("en"))
     rows = pl.DataFrame({"text": [*texts, FERRY.replace("storm", "gale")]}).with_row_index("row")
     for frames in ([rows], rows.iter_slices(2), rows.reverse().iter_slices(5)):
-        assert set(held.find(list(map(searchable, frames)))["row"]) == {0, 12}
+        assert set(held.find(in_parts(frames))["row"]) == {0, 12}
+
+
+def test_a_search_that_starts_from_earlier_findings_gives_what_a_new_one_does():
+    """With ten rewordings the forecast is a template. With fewer, each of them gives it away."""
+    texts = [f"Tomorrow will be dry and sunny in {city} until late evening." for city in CITIES]
+    held = HeldOut.of(pl.Series([texts[0], FERRY]), language("en"))
+    rows = pl.DataFrame({"text": [*texts, FERRY.replace("storm", "gale")]}).with_row_index("row")
+    earlier = None
+    for gone, caught in (((), {0, 12}), ((3, 4), {0, 1, 2, *range(5, 13)}), ((12,), {0})):
+        collection = in_parts(rows.filter(~pl.col("row").is_in(gone)).iter_slices(1), earlier)
+        assert set(held.find(collection)["row"]) == caught
+        earlier = collection.findings
 
 
 def test_a_sentence_under_many_datelines_is_no_boilerplate():

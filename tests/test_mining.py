@@ -12,8 +12,8 @@ from support import ANSWERS, configure, published, write
 import bitextile
 from bitextile.api.job import job
 from bitextile.api.pairs import sentences
-from bitextile.refresh import search as searching
-from bitextile.refresh.collection import Collection
+from bitextile.refresh.search import divide
+from bitextile.tasks import search as searching
 from bitextile.tasks.mine import margin
 from bitextile.tasks.mine.centring import Offsets, centred, offsets
 from bitextile.tasks.mine.decide import estimated
@@ -131,12 +131,10 @@ def test_new_text_is_searched_alone_and_gives_the_pairs_of_a_run_from_nothing(ex
     assert bitextile.refresh(example).manifest.checksums == incremental.checksums
 
 
-def test_many_small_shards_are_merged():
+def test_many_small_blocks_are_merged():
     with job({}) as work:
         for count in range(1, 13):
             lang = language("zh")
-            shards = searching.shards(
-                Collection(work.models, lang, sentences(work, ZH[:count], lang, "a"))
-            )
-            assert sum(shard.count() for shard in shards) == count
-            assert len(shards) <= 8
+            blocks = divide(work.models.cache, lang, sentences(work, ZH[:count], lang, "a"), 1_000)
+            assert sum(block.rows for block in blocks) == count
+            assert len(blocks) <= 8

@@ -177,7 +177,9 @@ def test_a_line_is_split_as_repaired_and_only_its_repaired_sentences_say_so():
 
 def test_a_mined_pair_lists_the_repairs_of_its_sentences():
     def spans(line, code):
-        rows = sentences([line], code, line=1, source="a:1", domain="", licence="", document=None)
+        rows = sentences(
+            [line], code, file="a", line=1, source="a:1", domain="", licence="", document=None
+        )
         side = Sentences(continued=None, lengths=None, fetch=rows.__getitem__, embed=None)
         return side.spans(pl.Series([0, 0]), pl.Series([0, 2]))
 

@@ -2,8 +2,16 @@ import polars as pl
 from support import published, write
 
 import bitextile
-from bitextile.tasks.split.vocabulary import unseen_rates
+from bitextile.tasks.split import vocabulary
 from bitextile.text.languages import language
+
+
+def unseen_rates(test, train, lang):
+    words = vocabulary.words_by_domain(test, lang)
+    unseen = words["word"].unique()
+    for texts in train:
+        unseen = vocabulary.lacking(unseen, texts, lang)
+    return vocabulary.shares(words, unseen)
 
 
 def test_unseen_words_are_counted_in_each_languages_own_units():

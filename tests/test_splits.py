@@ -35,7 +35,9 @@ def table(pairs):
     rows = pl.DataFrame(pairs, schema_overrides={"declared": pl.String})
     rows = rows.with_columns(kept=True, id=keys(" ".join(one["sides"]) for one in pairs))
     members = rows.with_row_index("row").explode("sides")
-    return rows, members.select("row", keys(members["sides"]))
+    return rows, members.select(
+        "row", keys(members["sides"]), within=pl.lit(None, pl.UInt64), loose=False
+    )
 
 
 def run(pairs, previous=NONE, holdouts=(), **options):
@@ -45,10 +47,10 @@ def run(pairs, previous=NONE, holdouts=(), **options):
     texts = rows.select(src=a, tgt=b, src_lang=pl.lit("en"), tgt_lang=pl.lit("de"))
     held = pl.Series("text", holdouts, pl.String).to_frame()
     held = held.with_columns(lang=pl.lit("en"), role=pl.lit("holdout"), original="text")
-    corpus = Corpus(rows, members, list(sides([texts])))
+    corpus = Corpus(rows, members, sides(texts))
     splits = divide(corpus, HeldOut().plus(held), previous, SplitOptions(**options))
     fates = [split or ("holdout" if held else "leak") for split, held, _ in splits.pairs.rows()]
-    return fates, splits.sentences
+    return fates, pl.concat([previous, splits.sentences]).sort("key", "split")
 
 
 def parallel(count, start=0, langs=("ab",), **traits):

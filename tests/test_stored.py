@@ -7,6 +7,7 @@ import polars as pl
 from support import published, write
 
 import bitextile
+from bitextile.schemas.tables import SCORES
 from bitextile.workspace.workspace import Workspace
 
 
@@ -17,7 +18,7 @@ def stored(release, tmp_path):
 def upgraded(folder):
     """Refresh into today's format, and give the pairs that came, went or changed their split."""
     before = published(folder)
-    assert bitextile.refresh(folder).manifest.format_version == 2
+    assert bitextile.refresh(folder).manifest.format_version == 3
     assert not bitextile.refresh(folder).published
     assert bitextile.verify(folder=folder).ok
     both = pl.concat(rows["src", "tgt", "split"] for rows in (before, published(folder)))
@@ -134,3 +135,22 @@ def test_a_back_translation_outlasts_the_repair_of_its_real_side(server, tmp_pat
     bitextile.refresh(folder)
     made = published(folder, "synthetic/*/*")
     assert (len(made), ["radicals"] in made["repairs"].to_list()) == (37, True)
+
+
+def test_a_workspace_of_format_2_opens_whole_and_gets_the_same_places_as_a_refresh_gives(
+    server, tmp_path
+):
+    folder = stored("0.4.0", tmp_path)
+    assert bitextile.verify(folder=folder).ok
+    old = bitextile.pairs(folder, split=["train", "dev", "test"], synthetic=9)
+    typed = old.filter(source="typed.tsv:8")["src_file", "src_line", "tgt_file", "tgt_line"]
+    assert typed.rows() == [("typed.tsv", 8, "typed.tsv", 8)]
+    human = bitextile.pairs(folder, split=["train", "dev", "test"], source="annotator:Dolma*")
+    assert set(human["origin", "annotator", "src_file"].rows()) == {("human", "Dolma", "news.zh")}
+    assert upgraded(folder).is_empty()
+    assert (
+        bitextile.pairs(folder, split=["train", "dev", "test"], synthetic=9)
+        .drop(SCORES)
+        .equals(old.drop(SCORES))
+    )
+    assert bitextile.diff("v0004", folder=folder).counts().is_empty()

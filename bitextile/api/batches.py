@@ -111,7 +111,8 @@ def review(
     >>> bitextile.review("Dolma", "team", by="Erkin")
     [2]
     """
-    return answers.send_for_review(Workspace(folder), annotator, by, batch)
+    workspace = Workspace(folder)
+    return answers.send_for_review(workspace.log, workspace.config.language, annotator, by, batch)
 
 
 def retract(annotator: str, folder: str | Path = ".", *, batch: int | None = None) -> int:
@@ -152,4 +153,5 @@ def import_batch(
     >>> bitextile.import_batch("b1.xlf", "team")
     Imported(recorded=0, known=1, blank=1, unmatched=[])
     """
-    return offline.take_in(Workspace(folder), Path(file), annotator)
+    workspace = Workspace(folder)
+    return offline.import_answers(workspace.log, workspace.config.language, Path(file), annotator)

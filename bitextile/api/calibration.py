@@ -1,6 +1,7 @@
 """Fitting scores to human judgements of pairs: verdicts, ratings and post-edits."""
 
 from collections.abc import Collection, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Literal, Unpack
 
@@ -72,7 +73,7 @@ def calibrate(
         rows = rows.drop_nulls("good")
         fitting.check_verdicts(rows["good"])
         with progress("Scoring", 2 * len(rows)) as advance:
-            measures = work.models.scorer.measures(rows, languages, advance)
+            measures = work.models.scorer(languages).measures(rows, advance)
     fitted = fitting.calibrate(measures, rows["good"], languages)
     if output:
         write_text(Path(output), fitted.calibration.model_dump_json())
@@ -208,9 +209,9 @@ def _train_transquest(
 
 
 def _agreement(work: Job, rated: pl.DataFrame, codes: Sequence[str]) -> Agreement:
-    scorer, langs = work.models.scorer, work.scorable_pair(codes)
+    scorer = work.models.scorer(work.scorable_pair(codes))
     with progress("Estimating", 4 * len(rated)) as advance:
-        return agreement(rated, lambda rows: scorer.estimates(rows, langs, advance).to_numpy())
+        return agreement(rated, lambda rows: scorer.estimates(rows, advance).to_numpy())
 
 
 def _annotators_ratings(
@@ -218,7 +219,8 @@ def _annotators_ratings(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A direction's ratings, from annotators' post-edits, and its training pairs."""
     langs = workspace.direction(codes)
-    if (rows := human.post_edits(workspace, langs)).is_empty():
+    items = chain.from_iterable(workspace.annotated.values())
+    if (rows := human.post_edits(workspace.log, items, langs)).is_empty():
         raise InputError(
             f"No annotator has post-edited a translation from {langs[0]} to {langs[1]}.\n"
             "Send out a batch with drafts, or a review batch: bitextile select"

@@ -68,7 +68,7 @@ def train(
         judge = None
         if objective == "qe-reward":
             translators.load(str(init), direction)  # It must translate this direction already.
-            judge = work.models.scorer.judge(direction)
+            judge = work.models.scorer(direction).judge()
         by_tag = {lang.tag: lang for lang in direction}
 
         def as_first_spelled(lang: Language) -> Language:

@@ -56,7 +56,7 @@ def mine_pairs(
     Its value lists, for each hub, the two direct pairs through which that hub proposes more.
     """
     cache, settings = models.cache, models.settings
-    searches = _search_all(run, models, texts, direct)
+    searches = search_all(run, models, texts, direct)
     sides = {langs: Sides.of(models, langs, texts) for langs in hub_pairs}
     weights = decide.weights(), alignment.weights()
     candidates = run.each(judge, {p: (cache, sides[p], searches[p], weights) for p in direct})
@@ -68,9 +68,10 @@ def mine_pairs(
     return Mined(searches, candidates, run.each(accept, {p: acceptance(p) for p in hub_pairs}))
 
 
-def _search_all(
+def search_all(
     run: Runner, models: Models, texts: Mapping[Language, Shards], pairs: Sequence[LanguagePair]
 ) -> dict[LanguagePair, list[Searched]]:
+    """Embed what is new, and search each block of one language against each of the other."""
     cache, options = models.cache, models.settings.search
     vectors = {lang: models.vectors(lang) for lang in texts if any(lang in p for p in pairs)}
     new = {lang: search.unembedded(texts[lang], vectors[lang]) for lang in vectors}
