@@ -49,6 +49,8 @@ class Diff:
 
 def between(old: Version, new: Version) -> Diff:
     """What changed from one version to another."""
+    for part in (*old.parts(DATA, SYNTHETIC), *new.parts(DATA, SYNTHETIC)):
+        part.stored()  # Raises if it is damaged, though a file that both have is not read.
     a, b = old.manifest, new.manifest
     files = _differences(*({f.path: f for f in m.inputs} for m in (a, b)))
     inputs = {

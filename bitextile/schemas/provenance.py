@@ -51,11 +51,11 @@ def places_from_source() -> dict[str, pl.Expr]:
     This is the migration for corpus formats 1 and 2, and for the items of the annotation log.
     """
     places = pl.col("source").str.split(" + ").list.filter(pl.element().str.contains(_PLACE))
-    columns = {"annotator": pl.col("source").str.extract(r"annotator:(.*?) \(b\d+-\d+")}
+    columns = {}
     for side, place in (("src", places.list.first()), ("tgt", places.list.last())):
         columns[f"{side}_file"] = place.str.extract(_PLACE, 1)
         columns[f"{side}_line"] = place.str.extract(_PLACE, 2).cast(pl.UInt32)
-    return columns
+    return columns | {"annotator": pl.col("source").str.extract(r"annotator:(.*?) \(b\d+-\d+")}
 
 
 def _source(file: str) -> pl.Expr:
