@@ -10,7 +10,6 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
-from bitextile.errors import InputError
 from bitextile.models.hub import FIRST_POSITION
 from bitextile.models.linear import NumericPath
 
@@ -83,18 +82,13 @@ class Bert:
 
     def __init__(self, folder: Path, path: NumericPath) -> None:
         config = json.loads((folder / "config.json").read_text("utf-8"))
-        kind = config.get("model_type")
-        if kind not in FIRST_POSITION or config["hidden_act"] != "gelu":
-            raise InputError(
-                f"{folder} holds a model of the type {kind}. "
-                f"Name an encoder of one of these types: {', '.join(FIRST_POSITION)}."
-            )
+        first_position = FIRST_POSITION[config["model_type"]]
         weights = _Weights(folder, path, config["layer_norm_eps"])
         self.path = path
         # LaBSE's word table is 1.5 GB. It stays mapped, and only the rows in use are ever read.
         self.words = weights.tensors["embeddings.word_embeddings.weight"]
         self.positions = (
-            weights.tensors["embeddings.position_embeddings.weight"][FIRST_POSITION[kind] :]
+            weights.tensors["embeddings.position_embeddings.weight"][first_position:]
             + weights.tensors["embeddings.token_type_embeddings.weight"][0]
         )
         self.norm = _Norm(weights, "embeddings")

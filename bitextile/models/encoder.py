@@ -1,58 +1,19 @@
 """Sentence encoders. Importing this does not import torch."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
+from bitextile.models.encoding import Encoder
 from bitextile.models.laser import names as laser
-from bitextile.progress import Advance
 from bitextile.text.languages import Language
 
 LABSE = "sentence-transformers/LaBSE"
 LABSE_LAYER = 6  # Where its tokens align best. The upper layers serve the sentence vector.
 _BACKENDS = ("laser.backend", "sentence_transformer", "own_pass")  # The first that claims a name.
 _VERSION = 1  # Raise it when the same checkpoint and numeric path would give other vectors.
-
-
-@dataclass(frozen=True)
-class Tokens:
-    """One text's tokens, a row each."""
-
-    states: NDArray[np.float16]
-    spans: NDArray[np.int32]
-    """Where each starts and ends in the text."""
-    words: NDArray[np.int32]
-    """The number of the word that each is a piece of, as the tokenizer divides words."""
-
-
-class Encoded(NamedTuple):
-    vectors: NDArray[np.float32]
-    tokens: list[Tokens]
-
-
-class Encoder(Protocol):
-    depth: int
-    """Its number of layers, or 0 if it gives no token states."""
-
-    def encode(
-        self,
-        texts: Sequence[str],
-        advance: Advance,
-        *,
-        layer: int | None = None,
-        vectors: bool = True,
-    ) -> Encoded:
-        """A unit vector for each text, and with `layer` its tokens' states after that layer.
-
-        Neither depends on the other texts, but for the last bits of an encoder without token
-        states. Without `vectors` they are zero, and the layers above `layer` are not run.
-        """
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,6 @@ from numpy.typing import NDArray
 
 from bitextile.models import hub
 
-EXPERT = "bilingual-expert"
-
 
 class Estimator(Protocol):
     def estimate(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
@@ -30,7 +28,7 @@ class Judge(NamedTuple):
 
 def languages(name: str) -> tuple[str, str] | None:
     """The tags of the one direction that a Bilingual Expert knows. Other estimators have none."""
-    if hub.kind(name) != EXPERT:
+    if hub.kind(name) != hub.EXPERT:
         return None
     config = hub.settings_in(Path(name, "tokenizer_config.json"))
     return config["source_lang"], config["target_lang"]

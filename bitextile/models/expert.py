@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_sequence, pad_packed_sequence
 
-from bitextile.models.estimator import EXPERT
+from bitextile.models.hub import EXPERT
 from bitextile.models.translate.network import POSITIONS, Layer, Network
 from bitextile.models.translate.pieces import Pieces
 

@@ -16,6 +16,8 @@ FILES = ("*.json", "*.safetensors")
 _NEEDED = ("config.json", "tokenizer.json", "model.safetensors")
 # The architectures that bert.py computes, and the position of the first token in each.
 FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
+# The `model_type` of the networks that are trained here and that transformers cannot load.
+MASK_PREDICT, EXPERT = "mask-predict", "bilingual-expert"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The encoders that transformer.py runs, among them LaBSE."""
 
-from bitextile.models.encoder import Encoder
+from bitextile.models.encoding import Encoder
 from bitextile.models.hub import locate
 
 

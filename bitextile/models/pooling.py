@@ -6,31 +6,20 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
-from bitextile.errors import InputError
-from bitextile.models.hub import settings_in
+from bitextile.models.sentence_transformer import BY_FIRST_TOKEN, modules_in, pooling_modes
 
 
 class Head:
-    """The pooling and dense layer that a sentence-transformers checkpoint declares."""
+    """A checkpoint's pooling and tanh layer. `sentence_transformer.claims` takes any other head."""
 
     def __init__(self, folder: Path) -> None:
-        self.first_token = False
+        modules = dict(modules_in(folder))
+        pooling = modules.get("Pooling")
+        self.first_token = pooling is not None and pooling_modes(pooling) in BY_FIRST_TOKEN
         self.dense: tuple[Tensor, Tensor] | None = None
-        for module in settings_in(folder / "modules.json") or ():
-            kind, place = module["type"].rpartition(".")[2], folder / module["path"]
-            settings = settings_in(place / "config.json")
-            if kind == "Pooling" and _pools(settings, "cls", "cls_token"):
-                self.first_token = True
-            elif kind == "Pooling" and _pools(settings, "mean", "mean_tokens"):
-                self.first_token = False
-            elif kind == "Dense" and settings["activation_function"].endswith("Tanh"):
-                tensors = load_file(place / "model.safetensors")
-                self.dense = tensors["linear.weight"].double().T, tensors["linear.bias"].double()
-            elif kind not in ("Transformer", "Normalize"):
-                raise InputError(
-                    f"{place} is a kind of {kind} module that cannot be run. Name an encoder that "
-                    "pools by first token or by mean, with at most a tanh layer after it."
-                )
+        if "Dense" in modules:
+            tensors = load_file(modules["Dense"] / "model.safetensors")
+            self.dense = tensors["linear.weight"].double().T, tensors["linear.bias"].double()
 
     def __call__(self, states: Tensor, lengths: list[int]) -> Tensor:
         # In float64, the size of the batch cannot reach the bits that are kept.
@@ -40,7 +29,3 @@ class Head:
         if self.dense:
             pooled = torch.tanh(pooled @ self.dense[0] + self.dense[1])
         return torch.nn.functional.normalize(pooled)
-
-
-def _pools(settings: dict[str, object], mode: str, flag: str) -> bool:
-    return settings.get("pooling_mode") == mode or bool(settings.get(f"pooling_mode_{flag}"))

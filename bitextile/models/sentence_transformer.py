@@ -9,7 +9,7 @@ import numpy as np
 
 from bitextile.errors import InputError
 from bitextile.models import hub
-from bitextile.models.encoder import Encoded
+from bitextile.models.encoding import Encoded
 from bitextile.models.hub import FIRST_POSITION, settings_in
 from bitextile.progress import Advance
 

@@ -16,7 +16,7 @@ from torch import Tensor
 
 from bitextile.errors import InputError
 from bitextile.models.bert import Bert
-from bitextile.models.encoder import Encoded, Tokens
+from bitextile.models.encoding import Encoded, Tokens
 from bitextile.models.hub import settings_in
 from bitextile.models.linear import NumericPath
 from bitextile.models.pooling import Head

@@ -1,34 +1,18 @@
 """A batch as a file for offline work, written and read back. The extension chooses the format."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 from bitextile.errors import InputError
 from bitextile.formats.atomic import atomically
+from bitextile.formats.batches.items import Answer, Item
 from bitextile.formats.compression import refusing
 
-Item = Mapping[str, Any]
+__all__ = ["Answer", "Item", "read", "write"]
 
 _MODULES = {".xlsx": "xlsx", ".xlf": "xliff", ".xliff": "xliff", ".json": "label_studio"}
-
-
-@dataclass(frozen=True)
-class Answer:
-    """What a file says of one item. A field is empty where it says nothing."""
-
-    place: str
-    id: str
-    src: str
-    text: str = ""
-    verdict: str = ""
-    note: str = ""
-    _: KW_ONLY
-    confirmed: bool = True
-    """False if the file marks it as yet to be translated."""
 
 
 def write(path: Path, items: Sequence[Item]) -> None:

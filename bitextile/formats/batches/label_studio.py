@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bitextile.errors import InputError
-from bitextile.formats.batches import Answer, Item
+from bitextile.formats.batches.items import Answer, Item
 
 
 def write(path: Path, items: Sequence[Item]) -> None:

@@ -8,7 +8,7 @@ from lxml import etree
 from lxml.builder import ElementMaker
 
 from bitextile.formats import xml
-from bitextile.formats.batches import Answer, Item
+from bitextile.formats.batches.items import Answer, Item
 from bitextile.formats.xliff import is_rejected
 
 _NAMESPACE = "urn:oasis:names:tc:xliff:document:1.2"

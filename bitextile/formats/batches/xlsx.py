@@ -10,7 +10,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from bitextile.errors import InputError
 from bitextile.formats import xlsx
-from bitextile.formats.batches import Answer, Item
+from bitextile.formats.batches.items import Answer, Item
 
 _WIDTHS = {"id": 10, "source": 60, "translation": 60, "verdict": 10, "note": 25}
 

@@ -1,18 +1,16 @@
 """The plain data of identification, and the one spelling of its answers."""
 
-import tomllib
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
+from bitextile.text import package_data
 from bitextile.text.languages import canonical
 
 UNDETERMINED = "und"
 
 
-@cache
 def table(name: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text("utf-8"))
+    return package_data.load(__package__, f"{name}.toml")
 
 
 @cache

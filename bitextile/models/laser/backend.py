@@ -1,6 +1,6 @@
 """LASER as one of the encoders."""
 
-from bitextile.models.encoder import Encoder
+from bitextile.models.encoding import Encoder
 from bitextile.models.laser import download, names
 from bitextile.text.hashing import digest, file_digest
 

@@ -9,7 +9,7 @@ import torch
 from torch.nn.functional import normalize
 
 from bitextile.errors import InputError
-from bitextile.models.encoder import Encoded
+from bitextile.models.encoding import Encoded
 from bitextile.models.laser import checkpoint
 from bitextile.models.laser.text import END, START, Pieces
 from bitextile.progress import Advance, scaled

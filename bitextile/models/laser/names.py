@@ -1,13 +1,12 @@
 """Which of Meta's checkpoints reads a language, and the names of its files."""
 
 import re
-import tomllib
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from bitextile.errors import InputError
+from bitextile.text import package_data
 from bitextile.text.languages import Language, canonical
 
 LASER = "laser"
@@ -52,9 +51,8 @@ def _has_laser3(code: str) -> bool:
     return any(code in _table()[key].split() for key in _LISTS[:2])
 
 
-@cache
 def _table() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("languages.toml").read_text("utf-8"))
+    return package_data.load(__package__, "languages.toml")
 
 
 @cache

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from bitextile.models.translate import LONGEST
+from bitextile.models.translate.decoding import LONGEST
 from bitextile.models.translate.introspection import Insides
 
 _LEAST_DROP = 1.0  # In log probability.

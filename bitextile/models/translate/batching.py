@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from bitextile.models.translate import LONGEST
+from bitextile.models.translate.decoding import LONGEST
 from bitextile.progress import Advance
 
 _CONTROLS = re.compile("[\x00-\x1f\x85\u2028\u2029]")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bitextile.errors import InputError
-from bitextile.models.translate import Decoding, Hypothesis
+from bitextile.models.translate.decoding import Decoding, Hypothesis
 from bitextile.progress import Advance, unseen
 
 

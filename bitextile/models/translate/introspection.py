@@ -8,7 +8,8 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from bitextile.models.translate import Decoding, conversion
+from bitextile.models.translate import conversion
+from bitextile.models.translate.decoding import Decoding
 from bitextile.models.translate.runtime import Runtime
 from bitextile.progress import progress
 

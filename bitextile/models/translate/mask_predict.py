@@ -9,8 +9,9 @@ from torch.distributions import Normal
 from torch.nn import functional
 
 from bitextile.errors import InputError
-from bitextile.models.translate import LONGEST, MASK_PREDICT, Decoding, Hypothesis
+from bitextile.models.hub import MASK_PREDICT
 from bitextile.models.translate.batching import batches, printable
+from bitextile.models.translate.decoding import LONGEST, Decoding, Hypothesis
 from bitextile.models.translate.network import POSITIONS, Network, Source
 from bitextile.models.translate.pieces import END, Pieces
 from bitextile.models.translate.tokenizing import tokenizing

@@ -10,8 +10,9 @@ import ctranslate2
 
 from bitextile.errors import InputError
 from bitextile.models.hub import settings_in
-from bitextile.models.translate import LONGEST, Decoding, Hypothesis, conversion
+from bitextile.models.translate import conversion
 from bitextile.models.translate.batching import batches, printable
+from bitextile.models.translate.decoding import LONGEST, Decoding, Hypothesis
 from bitextile.models.translate.tokenizing import tokenizing
 from bitextile.progress import Advance, unseen
 from bitextile.text.languages import LanguagePair

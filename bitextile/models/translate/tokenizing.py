@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bitextile.errors import InputError
-from bitextile.models.hub import settings_in
-from bitextile.models.translate import MASK_PREDICT
+from bitextile.models.hub import MASK_PREDICT, settings_in
 from bitextile.models.translate.pieces import END, Pieces
 from bitextile.text.languages import Language, LanguagePair, canonical, language
 
