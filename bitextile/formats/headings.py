@@ -1,12 +1,11 @@
 """Telling a header of ordinary words, such as Question and Antwort, from a first pair."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
 
 from bitextile.formats.labels import LONGEST
+from bitextile.text import package_data
 
 PROSE = re.compile(rf"[.!?,。！？，།؟।]|.{{{LONGEST}}}")
 """Finds what a sentence has and a heading lacks: punctuation or length."""
@@ -41,5 +40,5 @@ def _meanings(label: str) -> tuple[set[str], str]:
 
 @cache
 def _table() -> dict[str, list[str]]:
-    rows = tomllib.loads(files(__package__).joinpath("headings.toml").read_text("utf-8"))
+    rows = package_data.load(__package__, "headings.toml")
     return {meaning: words.split(", ") for meaning, words in rows.items()}

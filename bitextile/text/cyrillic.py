@@ -5,6 +5,7 @@ import re
 import polars as pl
 
 from bitextile.text.cleaning import only
+from bitextile.text.languages import Language
 
 MIXED = r"\p{Latin}.*\p{Cyrillic}|\p{Cyrillic}.*\p{Latin}"
 # In lower case, though some are alike only as capitals.
@@ -31,7 +32,7 @@ def is_cyrillic(texts: pl.Series) -> pl.Series:
 
 
 def in_one_script(texts: pl.Series) -> pl.Series:
-    """Lower-case texts, with the look-alike letters of each mixed one in its main script.
+    """Rewrite the look-alike letters of mixed-script, lower-case texts in their main script.
 
     A text in one script stays, so "tom" is never "том".
     """
@@ -44,18 +45,15 @@ def in_one_script(texts: pl.Series) -> pl.Series:
     return only(texts, MIXED, unmixed)
 
 
-def repaired(texts: pl.Series, letters: dict[str, str], foreign: str = "") -> pl.Series:
-    """Texts with Cyrillic letters for their look-alikes inside Cyrillic words.
-
-    `letters` are a language's own look-alikes, with what they stand for. Words in which the regex
-    `foreign` finds another language's spelling stay.
-    """
-    meant = _IDENTICAL | letters
+def repaired(texts: pl.Series, lang: Language) -> pl.Series:
+    """Replace look-alike letters inside Cyrillic words, except in `lang.foreign_spellings`."""
+    meant = _IDENTICAL | dict(zip(*lang.lookalikes, strict=True))
+    foreign = lang.foreign_spellings
     table, typed = str.maketrans(meant), f"[{''.join(meant)}]"
     beside_cyrillic = rf"{typed}\p{{Cyrillic}}|\p{{Cyrillic}}{typed}"
 
-    def respelled(found: re.Match[str]) -> str:
-        word = found[0]
+    def respelled(match: re.Match[str]) -> str:
+        word = match[0]
         if meant.keys().isdisjoint(word) or (foreign and re.search(foreign, word)):
             return word
         possible = all(letter in meant or _CYRILLIC.match(letter) for letter in word)
@@ -63,7 +61,7 @@ def repaired(texts: pl.Series, letters: dict[str, str], foreign: str = "") -> pl
 
     def mended(texts: pl.Series) -> pl.Series:
         return only(
-            texts, is_cyrillic(texts), lambda own: pl.Series(_WORD.sub(respelled, t) for t in own)
+            texts, is_cyrillic(texts), lambda rows: pl.Series(_WORD.sub(respelled, t) for t in rows)
         )
 
     return only(texts, beside_cyrillic, mended)
@@ -71,6 +69,6 @@ def repaired(texts: pl.Series, letters: dict[str, str], foreign: str = "") -> pl
 
 def _is_cyrillic_word(word: str) -> bool:
     """Whether a word is half Cyrillic, or has what no mistyped Latin word has, such as ж or vv."""
-    own = _CYRILLIC.findall(word)
-    sure = any(letter not in _IDENTICAL.values() or "vv" in word for letter in own)
-    return (sure or 2 * len(own) >= len(word)) and not _REALLY_LATIN.fullmatch(word)
+    cyrillic = _CYRILLIC.findall(word)
+    sure = any(letter not in _IDENTICAL.values() or "vv" in word for letter in cyrillic)
+    return (sure or 2 * len(cyrillic) >= len(word)) and not _REALLY_LATIN.fullmatch(word)

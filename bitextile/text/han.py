@@ -1,12 +1,12 @@
 """The forms of Chinese characters: Simplified, Traditional, Japanese, old, and radicals."""
 
-import tomllib
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
 
 import opencc
+
+from bitextile.text import package_data
 
 RADICAL = "[\u2e80-\u2fd5]"
 _HAN = range(0x3400, 0xA000)
@@ -47,7 +47,7 @@ def parts() -> dict[str, str]:
 
 
 def _listed(name: str) -> list[tuple[str, str]]:
-    table = tomllib.loads(files(__package__).joinpath("han.toml").read_text("utf-8"))
+    table = package_data.load(__package__, "han.toml")
     return [(first, second) for first, second in table[name].split()]
 
 

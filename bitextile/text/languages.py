@@ -1,10 +1,8 @@
 """Languages as data: a row of languages.toml, found by any common spelling of its code."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from importlib.resources import files
 from itertools import combinations
 from typing import Any, Literal, Self, TypeVar
 
@@ -14,6 +12,7 @@ from pydantic import Field, model_validator
 
 from bitextile.errors import InputError
 from bitextile.options import Options
+from bitextile.text import package_data
 
 _OPENING = '"“‘«„(¿¡'
 _CAPITAL = r"\p{Lu}\p{Georgian}"
@@ -106,7 +105,7 @@ class Traits(Options):
 
     @model_validator(mode="after")
     def _has_regexes(self) -> Self:
-        classes = [f"[{own}]" for own in (self.letters, self.final_marks) if own]
+        classes = [f"[{chars}]" for chars in (self.letters, self.final_marks) if chars]
         patterns = (
             *classes,
             *self.sentence_ends,
@@ -129,6 +128,20 @@ class Language(Traits):
     code: str
     tag: str
     script: str
+
+    # Only languages.toml sets the rest. They are left out of dumps, whose hashes are stored.
+    repair: Literal["", "radicals", "tibetan", "cyrillic", "uyghur"] = Field("", exclude=True)
+    """The repair in repairs.py that its script needs."""
+    lookalikes: tuple[str, str] = Field(("", ""), exclude=True)
+    """For that repair: characters that are typed by mistake, and those that they stand for."""
+    foreign_spellings: str = Field("", exclude=True)
+    """A regex for another language's words, whose look-alikes must not be repaired."""
+    fold: Literal["", "han", "mongolian", "uyghur"] = Field("", exclude=True)
+    """The fold in repeats.py that unifies its variant letters when duplicates are sought."""
+    same_letters: dict[str, str] = Field({}, exclude=True)
+    """Without such a fold, the characters that count as others then."""
+    joins_particles: bool = Field(False, exclude=True)
+    """Whether it attaches particles to a word, so that a term need not end at a space."""
 
     def __hash__(self) -> int:
         return hash(self.code)
@@ -176,26 +189,26 @@ def pair_name(langs: LanguagePair) -> str:
 
 
 def readings(name: str) -> list[tuple[str, str]]:
-    """The ways to read a name such as zh-bo or zh-mn-Mong as the tags of two languages."""
-    parts, found = name.split("-"), []
+    """Every way to split a name such as zh-bo or zh-mn-Mong into two language tags."""
+    parts, splits = name.split("-"), []
     for cut in range(1, len(parts)):
         with suppress(InputError):
-            found.append((canonical("-".join(parts[:cut])), canonical("-".join(parts[cut:]))))
-    return found
+            splits.append((canonical("-".join(parts[:cut])), canonical("-".join(parts[cut:]))))
+    return splits
 
 
 def named_pair(name: str, among: Sequence[LanguagePair]) -> LanguagePair | None:
-    return next((own for own in among if (own[0].tag, own[1].tag) in readings(name)), None)
+    """The language pair that a name such as zh-bo refers to, or None if it is not `among` them."""
+    return next((pair for pair in among if (pair[0].tag, pair[1].tag) in readings(name)), None)
 
 
 def for_direction(named: Mapping[str, Value], langs: LanguagePair) -> Value | None:
-    """What a table whose keys are such names has for a direction."""
+    """Look up a direction in a mapping whose keys are names such as zh-bo."""
     return next((value for name, value in named.items() if named_pair(name, [langs])), None)
 
 
-@cache
 def table() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("languages.toml").read_text("utf-8"))
+    return package_data.load(__package__, "languages.toml")
 
 
 def canonical(code: str) -> str:
@@ -222,11 +235,12 @@ def language(code: str, overrides: Mapping[str, Traits] | None = None) -> Langua
     """The row for a code. A language that the table lacks has its script's defaults."""
     tag, (base, script) = canonical(code), _parse(code)
     rows = table()["language"]
-    relative = {key: rows[base][key] for key in ("name", "group") if base in rows}
-    relative["known"] = base in rows
-    own = [row for key, row in (overrides or {}).items() if canonical(key) == tag]
-    row = {"name": code} | _script_row(script) | relative | rows.get(tag, {})
-    for traits in own:
+    inherited = {k: v for k, v in rows.get(base, {}).items() if k in ("name", "group", "known")}
+    user_rows = [row for key, row in (overrides or {}).items() if canonical(key) == tag]
+    row = (
+        {"name": code, "known": base in rows} | _script_row(script) | inherited | rows.get(tag, {})
+    )
+    for traits in user_rows:
         row |= traits.model_dump(exclude_unset=True)
     return Language(code=code, tag=tag, script=script, **row)
 
@@ -237,7 +251,7 @@ def _script_row(script: str) -> dict[str, Any]:
 
 
 def distinct(codes: Sequence[str], overrides: Mapping[str, Traits] | None = None) -> list[Language]:
-    """The rows for codes that must name different languages."""
+    """The languages with these codes. Raises InputError if two codes name the same one."""
     langs = [language(code, overrides) for code in codes]
     for a, b in combinations(langs, 2):
         if a.tag == b.tag:

@@ -6,15 +6,14 @@ these reads far better, the text was misread. Rare characters alone, as in a man
 """
 
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache
-from importlib.resources import files
 from itertools import accumulate, product
 
 import opencc
 import polars as pl
 
+from bitextile.text import package_data
 from bitextile.text.languages import Language
 
 _LEGACY = ("gb18030", "cp950", "cp932", "cp949", "euc_jp")
@@ -154,7 +153,7 @@ def _fluent() -> re.Pattern[str]:
 @cache
 def _frequent() -> str:
     """The characters that make up most of any text, Simplified and Traditional."""
-    lists = tomllib.loads(files(__package__).joinpath("misdecoding.toml").read_text("utf-8"))
+    lists = package_data.load(__package__, "misdecoding.toml")
     listed = "\n".join("".join("".join(lists.values()).split()))
     return "".join(sorted(set(listed + opencc.OpenCC("s2tw").convert(listed)) - {"\n"}))
 

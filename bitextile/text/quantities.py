@@ -13,7 +13,7 @@ from typing import get_args
 
 import polars as pl
 
-from bitextile.text import numbers
+from bitextile.text import numerals
 from bitextile.text.languages import Language, LanguagePair
 from bitextile.text.units import Kind, Readings, table, vocabulary_of
 
@@ -50,7 +50,7 @@ def without_conversions(
     """Pairs of texts without what one has converted from the other, as 5 km from 3.1 miles."""
     pairs = pl.DataFrame({"src": src, "tgt": tgt})
     sides = [
-        pairs.select(numbers.respelled(pl.col(side), lang)).to_series().to_list()
+        pairs.select(numerals.respelled(pl.col(side), lang)).to_series().to_list()
         for side, lang in zip(pairs.columns, langs, strict=True)
     ]
     for kind in get_args(Kind):
@@ -65,7 +65,7 @@ def without_conversions(
 def _written(pairs: pl.DataFrame, langs: LanguagePair, kind: Kind) -> list[tuple[list[str], ...]]:
     """The quantities of each pair's two sides, as they are written but in lower case."""
     return pairs.select(
-        numbers.respelled(pl.col(side), lang)
+        numerals.respelled(pl.col(side), lang)
         .str.to_lowercase()
         .str.extract_all(vocabulary_of(lang, kind).quantity)
         for side, lang in zip(("src", "tgt"), langs, strict=True)
@@ -141,7 +141,7 @@ def _read(written: str, lang: Language, kind: Kind) -> Quantity:
     if not found:
         return Quantity(frozenset(), ())
     spelled = lang.number_words.get(found["number"])
-    values = {Decimal(spelled)} if spelled else numbers.read(found["number"], lang).values
+    values = {Decimal(spelled)} if spelled else numerals.read(found["number"], lang).values
     power = vocabulary.power(found["scale"])
     units = (vocabulary.readings(found[place]) for place in ("before", "after") if found[place])
     return Quantity(frozenset(value.scaleb(power) for value in values), tuple(units))

@@ -17,45 +17,24 @@ Repair = Callable[[pl.Series], pl.Series]
 NO_REPAIRS = pl.lit([], pl.List(pl.String))
 
 
-def _radicals(**own_forms: str) -> dict[str, Repair]:
-    """A PDF holds ⼈, the radical, for 人. A text about radicals means them."""
+def _radicals(texts: pl.Series, lang: Language) -> pl.Series:
+    """Replace a radical such as ⼈, which PDFs hold for 人, unless the text is about radicals."""
 
-    def repair(texts: pl.Series) -> pl.Series:
-        characters = {old: own_forms.get(new, new) for old, new in han.radicals().items()}
-        return texts.zip_with(
-            texts.str.contains("部首|偏旁|부수"), texts.str.replace_many(characters)
-        )
+    def repair(suspects: pl.Series) -> pl.Series:
+        local = dict(zip(*lang.lookalikes, strict=True))
+        characters = {old: local.get(new, new) for old, new in han.radicals().items()}
+        about_radicals = suspects.str.contains("部首|偏旁|부수")
+        return suspects.zip_with(about_radicals, suspects.str.replace_many(characters))
 
-    return {"radicals": lambda texts: only(texts, han.RADICAL, repair)}
-
-
-def _lookalikes(typed: str = "", meant: str = "", foreign: str = "") -> dict[str, Repair]:
-    """The repair of a Cyrillic language, with the letters that only it has look-alikes for."""
-    letters = dict(zip(typed, meant, strict=True))
-    return {"lookalikes": partial(cyrillic.repaired, letters=letters, foreign=foreign)}
+    return only(texts, han.RADICAL, repair)
 
 
-# Spellings with є and ї that Mongolian cannot have, as in Сергіївка, Київ, їжак and Євген.
-_UKRAINIAN = "(?i)[іґ]|[аеиоуяю][їє]|ї[ає]|^[єї][бвгджклмнпрстф]+[аео]"
-# By script, and by language tag where a language differs from its script.
-_REPAIRS: dict[str, dict[str, Repair]] = {
-    "Hans": _radicals(戶="户", 黃="黄"),
-    "Hant": _radicals(),
-    "Hani": _radicals(),
-    "Jpan": _radicals(戶="戸", 黃="黄", 黑="黒"),
-    "Kore": _radicals(),
-    "Tibt": {"tibetan_marks": tibetan.regular},
-    "Cyrl": _lookalikes(),
-    "be": _lookalikes("iI", "іІ"),
-    "cv": _lookalikes("ăĂĕĔçÇÿŸ", "ӑӐӗӖҫҪӳӲ"),
-    "kk": _lookalikes("iIəƏɵƟ", "іІәӘөӨ"),
-    "mk": _lookalikes("jJ", "јЈ"),
-    # Latin y stays, since it is typed for both у and ү.
-    "mn": _lookalikes("єЄѳѲθΘɵƟїЇvVyY", "өӨөӨөӨөӨүҮүҮyY", _UKRAINIAN),
-    "sr": _lookalikes("jJ", "јЈ"),
-    "tt": _lookalikes("əƏɵƟ", "әӘөӨ"),
-    "uk": _lookalikes("iIïÏ", "іІїЇ"),
-    "ug": {"lookalikes": uyghur.own_letters},
+# For each `repair` of languages.toml: its name in the `repairs` column, and its function.
+_REPAIRS: dict[str, tuple[str, Callable[..., pl.Series]]] = {
+    "radicals": ("radicals", _radicals),
+    "tibetan": ("tibetan_marks", lambda texts, lang: tibetan.regular(texts)),
+    "cyrillic": ("lookalikes", cyrillic.repaired),
+    "uyghur": ("lookalikes", lambda texts, lang: uyghur.own_letters(texts)),
 }
 
 
@@ -67,7 +46,7 @@ def repaired(rows: pl.DataFrame, langs: Mapping[str, Language]) -> pl.DataFrame:
     """
     texts = rows.select(list(langs))
     convert = rows.get_column("convert_script", default=None)
-    made: dict[str, pl.Series] = {}
+    changed_by: dict[str, pl.Series] = {}
     settled = False
     while not settled:  # One repair can uncover another, as a tag does the bullet inside it.
         settled = True
@@ -75,8 +54,8 @@ def repaired(rows: pl.DataFrame, langs: Mapping[str, Language]) -> pl.DataFrame:
             before, texts = texts, repair(texts)
             changed = pl.select(pl.any_horizontal(*(texts != before))).to_series()
             if changed.any():
-                made[name], settled = changed | made.get(name, False), False
-    names = _names(made) if made else NO_REPAIRS
+                changed_by[name], settled = changed | changed_by.get(name, False), False
+    names = _names(changed_by) if changed_by else NO_REPAIRS
     if "repairs" in rows:
         names = pl.col("repairs").fill_null(NO_REPAIRS).list.concat(names).list.unique().list.sort()
     return rows.with_columns(*texts, repairs=names).drop("convert_script", strict=False)
@@ -93,8 +72,9 @@ def _steps(
     if len(langs) == 2:
         yield "tags", tags.without_shared_tags
     for column, lang in langs.items():
-        for name, repair in _REPAIRS.get(lang.tag, _REPAIRS.get(lang.script, {})).items():
-            yield name, on(column, repair)
+        if lang.repair:
+            name, repair = _REPAIRS[lang.repair]
+            yield name, on(column, partial(repair, lang=lang))
         if convert is not None:
             conversion = partial(chinese.in_own_script, lang=lang)
             yield "script", on(column, partial(only, suspect=convert, change=conversion))
@@ -102,9 +82,11 @@ def _steps(
         yield "bullet", bullets.without_lone_bullet
 
 
-def _names(made: Mapping[str, pl.Series]) -> pl.Expr:
+def _names(changed_by: Mapping[str, pl.Series]) -> pl.Expr:
     """Each row's sorted list of names. Lists are slow to build, so each is built once."""
-    names = sorted(made)
+    names = sorted(changed_by)
     lists = [[n for i, n in enumerate(names) if bits >> i & 1] for bits in range(2 ** len(names))]
-    chosen = pl.sum_horizontal(made[name].cast(pl.UInt32) * 2**i for i, name in enumerate(names))
+    chosen = pl.sum_horizontal(
+        changed_by[name].cast(pl.UInt32) * 2**i for i, name in enumerate(names)
+    )
     return pl.lit(pl.Series(lists, dtype=pl.List(pl.String))).gather(chosen)

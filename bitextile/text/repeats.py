@@ -1,13 +1,13 @@
-"""The key that finds repeats. It is narrower than the key that finds leaks, since a repeat is dropped.
+"""The key that finds duplicates. It folds less than the leak key, since a duplicate is dropped.
 
-It ignores how a text is set: case, spacing, width, quotes, commas and full stops. It keeps all that
+It ignores typography: case, spacing, width, quotes, commas and full stops. It keeps all that
 can change the meaning: letters, symbols, question marks, and what stands between or before figures.
 """
 
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import polars as pl
 
@@ -49,46 +49,39 @@ _SIGNS = {
 _SIGN = re.compile(r"(?=[-.,:;、·!]| \d)(?:(" + ")|(".join(_SIGNS.values()) + "))")
 _MAY_HOLD_SIGN = r"\d[ ,.:;、·]+\d|\.\d|- ?\S?\d|(?-u:\b)[a-z] ?-| -[a-z]|!="
 
-Fold = Callable[[pl.Series], pl.Series]
-
-
-def _replacing(letters: Callable[[], dict[str, str]]) -> Fold:
-    return lambda texts: texts.str.replace_many(letters())
-
 
 def _mongolian_vowels(texts: pl.Series) -> pl.Series:
-    """Latin y is ү if a text has no other, and vowel harmony calls for one. Otherwise it is у."""
+    """Fold Mongolian's look-alike vowels. Latin y is ү only where vowel harmony calls for it."""
     texts = texts.str.replace_many({"є": "ө", "ѳ": "ө", "θ": "ө", "ї": "ү"})
     front = texts.str.contains("[эө][а-яө]*y|y[а-яө]*[эө]|гyй") & ~texts.str.contains("ү")
-    return only(texts, front, lambda own: own.str.replace_all("y", "ү"))
+    return only(texts, front, lambda rows: rows.str.replace_all("y", "ү"))
 
 
-# What is the same letter only in one script or language, by its tag.
-_OWN_FOLDS: dict[str, Fold] = {
-    **dict.fromkeys(("Hans", "Hant", "Hani"), _replacing(lambda: han.variants("converted"))),
-    "Arab": _replacing(lambda: {"ی": "ي"}),
-    "el": _replacing(lambda: {";": "?"}),
-    "fa": _replacing(lambda: {"ی": "ي", "ى": "ي"}),
-    "mn": _mongolian_vowels,
-    "ug": uyghur.guessed_letters,
+# For each `fold` of languages.toml, its function.
+_FOLDS: dict[str, Callable[[pl.Series], pl.Series]] = {
+    "han": lambda texts: texts.str.replace_many(han.variants("converted")),
+    "mongolian": _mongolian_vowels,
+    "uyghur": uyghur.guessed_letters,
 }
 
 
 def repeat_key(text: pl.Expr, lang: Language) -> pl.Expr:
     """The hash that a repaired text shares with its near duplicates."""
-    return hashed(text.map_batches(lambda own: _wording(own, lang), pl.String, is_elementwise=True))
+    return hashed(text.map_batches(partial(_normalised, lang=lang), pl.String, is_elementwise=True))
 
 
-def _wording(texts: pl.Series, lang: Language) -> pl.Series:
+def _normalised(texts: pl.Series, lang: Language) -> pl.Series:
     if lang.capitals:
         texts = texts.str.replace_many({upper: lower for lower, upper in lang.capitals.items()})
     texts = texts.str.to_lowercase().str.replace_many(_forms())
-    if fold := _OWN_FOLDS.get(lang.tag, _OWN_FOLDS.get(lang.script)):
-        texts = fold(texts)
+    if lang.fold:
+        texts = _FOLDS[lang.fold](texts)
+    elif lang.same_letters:
+        texts = texts.str.replace_many(lang.same_letters)
     texts = cyrillic.in_one_script(texts)
-    texts = only(texts, _MAY_HOLD_SIGN, lambda own: pl.Series(map(_with_signs, own)))
+    texts = only(texts, _MAY_HOLD_SIGN, lambda rows: pl.Series(map(_with_signs, rows)))
     texts = texts.str.replace_all(f"{BULLET}|{_IGNORED}", "")
-    return only(texts, r"\?\?", lambda own: own.str.replace_all(r"\?+", "?"))
+    return only(texts, r"\?\?", lambda rows: rows.str.replace_all(r"\?+", "?"))
 
 
 def _with_signs(text: str) -> str:

@@ -1,16 +1,15 @@
 """The words for currencies and units, from units.toml, and regexes that find them by a number."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
 from typing import Any, Literal, TypeVar
 
 import polars as pl
 
+from bitextile.text import package_data
 from bitextile.text.languages import Language
-from bitextile.text.numbers import ASCII_EDGE, pattern
+from bitextile.text.numerals import ASCII_EDGE, pattern
 
 Kind = Literal["currency", "unit"]
 Readings = tuple[str, ...]
@@ -69,9 +68,8 @@ def vocabulary_of(lang: Language, kind: Kind) -> Vocabulary:
     return Vocabulary(lang, kind)
 
 
-@cache
 def table() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("units.toml").read_text("utf-8"))
+    return package_data.load(__package__, "units.toml")
 
 
 def _words(listed: str, lang: Language) -> list[str]:

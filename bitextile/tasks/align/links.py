@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from bitextile.models.encoder import Tokens
+from bitextile.models.encoding import Tokens
 from bitextile.tasks.align.methods import METHODS, Matrix, context
 
 LONGEST = 5_000

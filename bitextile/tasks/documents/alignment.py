@@ -1,10 +1,7 @@
 """Aligning the sentences of two documents in order, in groups of up to six, with omissions."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from itertools import pairwise
 
 import numpy as np
@@ -13,6 +10,7 @@ from numpy.typing import NDArray
 from bitextile.tasks.documents.groups import FEATURES, SHAPES, Passage, features
 from bitextile.tasks.documents.path import Group, best_path
 from bitextile.tasks.mine.centring import Floats, centre
+from bitextile.text import package_data
 
 LONGEST = 20_000
 """In sentences. The first pass compares each with every one of the other document."""
@@ -29,10 +27,9 @@ class Document:
     """The token states of some of its sentences."""
 
 
-@cache
 def weights() -> dict[str, float]:
     """What each feature of a group counts for. scripts/fit_documents.py fits them."""
-    return json.loads(files(__package__).joinpath("weights.json").read_bytes())
+    return package_data.load(__package__, "weights.json")
 
 
 def align(src: Document, tgt: Document) -> list[Group]:

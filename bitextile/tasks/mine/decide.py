@@ -1,9 +1,5 @@
 """How likely each candidate is to be a translation, and which are accepted."""
 
-import json
-from functools import cache
-from importlib.resources import files
-
 import polars as pl
 from pydantic import Field
 
@@ -11,6 +7,7 @@ from bitextile.options import Options
 from bitextile.tasks.mine import mixture
 from bitextile.tasks.mine.margin import SIDES
 from bitextile.tasks.mine.spans import covered
+from bitextile.text import package_data
 
 
 def _log_odds(column: str) -> pl.Expr:
@@ -43,10 +40,9 @@ class MiningOptions(Options):
         return 0.6 + 0.25 * float(pairs["probability"].sum()) / max(len(pairs), 1)
 
 
-@cache
 def weights() -> dict[str, dict[str, float]]:
     """What scripts/fit_mining.py fitted."""
-    return json.loads(files(__package__).joinpath("weights.json").read_bytes())
+    return package_data.load(__package__, "weights.json")
 
 
 def estimated(pairs: pl.DataFrame) -> pl.DataFrame:

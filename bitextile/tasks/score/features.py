@@ -9,7 +9,7 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from bitextile.models import identify
-from bitextile.models.encoder import Tokens
+from bitextile.models.encoding import Tokens
 from bitextile.tasks.align.links import between_words, membership
 from bitextile.tasks.align.methods import Matrix, cohesive, likeness
 from bitextile.text.languages import Language, LanguagePair, length_mismatch

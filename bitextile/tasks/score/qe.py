@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel
 
-from bitextile.models.encoder import Tokens
+from bitextile.models.encoding import Tokens
 from bitextile.tasks.align.methods import Matrix
 from bitextile.tasks.score.features import FEATURES
 

@@ -26,48 +26,45 @@ def constraints(rows: pl.DataFrame, langs: LanguagePair, setting: Setting) -> pl
 
 
 def _sampled(rows: pl.DataFrame, lang: Language, setting: Setting) -> pl.Series:
-    """Phrases of one to three words, in the order of their hash and not that of the translation."""
+    """Draw phrases of one to three words from each reference, in a seeded random order."""
     text = setting.words(rows, "tgt", lang)
     counts = np.cumsum(_SHARES).searchsorted(uniform(text.seeds, "phrases"), "right")
     owners, places = numbered(counts)
     # In a short sentence they are shorter, so that as many fit.
     longest = ((text.lengths + 1) // counts.clip(1) - 1).clip(1, _LONGEST)[owners]
     lengths = (1 + longest * uniform(text.seeds[owners], "length", places)).astype(np.int64)
-    found = spans.placed(text, counts, lengths)
-    bare = found.texts().str.replace_all(r"^[\p{P}\s]+|[\p{P}\s]+$", "")
+    phrases = spans.placed(text, counts, lengths)
+    bare = phrases.texts().str.replace_all(r"^[\p{P}\s]+|[\p{P}\s]+$", "")
     order = (
-        found.rows + uniform(text.seeds[found.rows], "order", numbered(found.counts)[1])
+        phrases.rows + uniform(text.seeds[phrases.rows], "order", numbered(phrases.counts)[1])
     ).argsort()
-    return listed(bare.gather(order), found.counts).list.filter(pl.element() != "")
+    return listed(bare.gather(order), phrases.counts).list.filter(pl.element() != "")
 
 
 def _bounded(texts: pl.Expr, lang: Language) -> pl.Expr:
-    """Texts in which a term is found only as whole words, where the language parts its words."""
-    if not lang.spaced or lang.script == "Kore":  # Korean writes its particles onto a word.
+    """Lower-case texts and pad their words with spaces, so that a term matches only whole words."""
+    if not lang.spaced or lang.joins_particles:
         return texts.str.to_lowercase()
-    return (
-        " "
-        + texts.str.to_lowercase().str.replace_all(r"[\p{P}\s]+", " ").str.strip_chars(" ")
-        + " "
-    )
+    spaced = texts.str.to_lowercase().str.replace_all(r"[\p{P}\s]+", " ")
+    return " " + spaced.str.strip_chars(" ") + " "
 
 
 def _looked_up(rows: pl.DataFrame, langs: LanguagePair, glossary: pl.DataFrame) -> pl.Series:
-    """The translations of a source's terms, where the reference uses them."""
+    """The glossary's translations of each source's terms, where the reference uses them."""
     entries = glossary.select(key=_bounded(pl.col("src"), langs[0]), term="tgt")
     keys = _bounded(pl.col("src"), langs[0]).str.extract_many(
         entries["key"].unique().to_list(), overlapping=True
     )
-    found = (
+    matches = (
         rows.select("tgt", key=keys)
         .with_row_index("row")
         .explode("key")
         .join(entries, on="key", maintain_order="left_right")
     )
-    found = found.filter(is_met(pl.col("tgt"), pl.col("term"), langs[1])).unique(
+    matches = matches.filter(is_met(pl.col("tgt"), pl.col("term"), langs[1])).unique(
         ["row", "term"], maintain_order=True
     )
-    return listed(found["term"], np.bincount(found["row"].to_numpy(), minlength=len(rows)))
+    return listed(matches["term"], np.bincount(matches["row"].to_numpy(), minlength=len(rows)))
 
 
 def is_met(texts: pl.Expr, terms: pl.Expr, lang: Language) -> pl.Expr:
