@@ -42,7 +42,7 @@ class Layout:
     def select(
         self, rows: pl.DataFrame, cell: Callable[[int], pl.Expr], langs: Sequence[Language]
     ) -> pl.DataFrame:
-        """What a reader yields, from rows that have `line`, `malformed` and their `raw` text."""
+        """Build a reader's output from rows with `line`, `malformed` and their `raw` text."""
         texts, bad = [cell(index) for index in self.texts], pl.col("malformed")
         if self.codes:
             src, tgt = (_side(rows, cell(index), langs) for index in self.codes)
@@ -62,15 +62,18 @@ def find(
     """The layout that these headings give, if they name every text."""
     if options.columns:
         return _layout(path, names, [_given(names, column) for column in options.columns])
-    own = _layout(
+    with_codes = _layout(
         path, names, [spelled_as(names, n) for n in ("src", "tgt", "src_lang", "tgt_lang")]
     )
-    if own and langs:
-        return Layout(own.texts[:2], own.texts[2:])
+    if with_codes and langs:
+        return Layout(with_codes.texts[:2], with_codes.texts[2:])
     tags = [tag_of_heading(name, langs) for name in names]
-    found = [_of_language(names, tags, lang, langs) for lang in langs]
+    by_language = [_of_language(names, tags, lang, langs) for lang in langs]
     roles = _PAIR_ROLES if len(langs) > 1 else _TEXT_ROLES
-    for candidates in (found, *([spelled_as(names, name) for name in role] for role in roles)):
+    for candidates in (
+        by_language,
+        *([spelled_as(names, name) for name in role] for role in roles),
+    ):
         if layout := _layout(path, names, candidates):
             return layout
     return None
@@ -99,7 +102,10 @@ def not_found(
 def sides(
     path: Path, codes: Sequence[str | None], langs: Sequence[Language], options: ReadOptions
 ) -> Sequence[int]:
-    """For each text, 0 for the source or 1 for the target of a file that may declare their `codes`."""
+    """For each of `langs`, whether it is a bilingual file's source (0) or target (1).
+
+    `codes` are the source and target languages that the file declares, if it does.
+    """
     if options.columns:
         return require(path, ("source", "target"), langs, options).texts
     tags = [tag_of_code(code or "") for code in codes]
@@ -135,14 +141,14 @@ def _of_language(
 def _layout(path: Path, names: Sequence[str], candidates: list[list[int]]) -> Layout | None:
     if not (candidates and all(candidates)):
         return None
-    for found in candidates:
-        if len(found) > 1:
-            listed = " and ".join(f"{index + 1} ({names[index]})" for index in found)
+    for indices in candidates:
+        if len(indices) > 1:
+            listed = " and ".join(f"{index + 1} ({names[index]})" for index in indices)
             raise InputError(
                 f"{path}: columns {listed} could hold the same text.\n"
                 "Choose with `columns`, by name or number."
             )
-    return Layout([found[0] for found in candidates])
+    return Layout([indices[0] for indices in candidates])
 
 
 def _side(rows: pl.DataFrame, code: pl.Expr, langs: Sequence[Language]) -> pl.Expr:

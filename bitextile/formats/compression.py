@@ -34,7 +34,7 @@ CODECS: dict[str, Callable[[IO[bytes], str], Any]] = {
 
 
 class _Metered(io.RawIOBase):
-    """Compares what has come out with what has gone in, so that a bomb is refused at its start."""
+    """A decompressing stream that checks its expansion ratio as it goes, to stop a bomb early."""
 
     def __init__(self, path: Path, packed: IO[bytes], unpacked: IO[bytes]) -> None:
         self._path, self._packed, self._unpacked, self._count = path, packed, unpacked, 0
@@ -79,7 +79,7 @@ def archive(path: Path) -> Iterator[zipfile.ZipFile]:
 
 @contextmanager
 def refusing(path: Path, *errors: type[Exception]) -> Iterator[None]:
-    """Report a file that cannot be opened or unpacked, or on which its library raises `errors`."""
+    """Turn errors in opening or unpacking a file, and any further `errors`, into InputError."""
     expected: tuple[type[Exception], ...] = (*_DAMAGE, *errors)
     try:
         yield

@@ -16,7 +16,7 @@ def is_remote(place: str) -> bool:
 
 @contextmanager
 def delivering(folder: str) -> Iterator[Path]:
-    """Yield a folder to fill, whose files go to the named one only when all of them are whole."""
+    """Yield a temporary folder to fill. Its files move to `folder` only if nothing fails."""
     if not is_remote(folder):
         Path(folder).mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=PARTIAL, dir=folder) as draft:

@@ -34,7 +34,7 @@ def mostly_prose(texts: Sequence[str]) -> bool:
 
 def _meanings(label: str) -> tuple[set[str], str]:
     """What a heading can mean, and its number, as in Text 2."""
-    word, number = found.groups() if (found := _NUMBERED.fullmatch(label)) else (label, "")
+    word, number = match.groups() if (match := _NUMBERED.fullmatch(label)) else (label, "")
     return {meaning for meaning, words in _table().items() if word in words}, number
 
 

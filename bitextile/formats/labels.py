@@ -35,7 +35,7 @@ def tag_of_code(code: str) -> str | None:
 
 
 def tag_of_name(name: str, langs: Sequence[Language]) -> str | None:
-    """Names are known in English, Chinese, the language itself and `langs`."""
+    """The tag for a language's name in English, Chinese, itself or one of `langs`."""
     names = _names(tuple(lang.base for lang in langs))
     return names.get(_folded(name)) or names.get(_folded(re.sub(r"[(（].*", "", name)))
 
@@ -48,13 +48,13 @@ def tag_of_heading(heading: str, langs: Sequence[Language]) -> str | None:
 
 
 def matching(tags: Sequence[str | None], lang: Language, langs: Sequence[Language]) -> list[int]:
-    """Where a language is. Failing that, mn will do for mn-Mong, unless mn is wanted too."""
+    """The indices of a language's tag. If it is absent, mn counts as mn-Mong unless both are wanted."""
     wanted = lang.tag if lang.tag in tags or lang.base in (o.tag for o in langs) else lang.base
     return [index for index, tag in enumerate(tags) if tag == wanted]
 
 
 def spelled_as(labels: Sequence[str], code: str) -> list[int]:
-    """Where a label is this very code or name, which tells en-GB from en-US."""
+    """The indices of the labels that are exactly this code or name, which tells en-GB from en-US."""
     return [index for index, label in enumerate(labels) if _folded(label) == _folded(code)]
 
 

@@ -17,7 +17,7 @@ MAX_COLUMNS = 16_384
 
 
 def check_lengths(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
-    """The same rows, if none has too long a text."""
+    """Return the rows, or raise InputError if a text is longer than MAX_LINE."""
     texts = pl.col(pl.String)
     # Bytes are counted already, and characters are not.
     long = rows.filter(pl.any_horizontal(texts.str.len_bytes() > MAX_LINE))
@@ -35,7 +35,7 @@ def too_long(path: Path, line: int) -> InputError:
 
 
 def check_markup(path: Path, pending: int) -> None:
-    """A parser holds all that it has been fed since it last gave a row."""
+    """Refuse a file once its parser has buffered too many bytes without giving a row."""
     if pending > MAX_MARKUP:
         raise InputError(
             f"{path} has more than the limit of {MAX_MARKUP // 10**6} MB in one segment or "

@@ -23,12 +23,12 @@ _UNDECODED = "\ud800"
 codecs.register_error("bitextile.mark", lambda error: (_UNDECODED, getattr(error, "end", 0)))
 
 # A line without control characters. In UTF-16, a NUL may follow its line feed.
-_SOUND_LINE = re.compile(r"(?<![^\r\n])[^\x00-\x08\n\r\x0e-\x1a\x1c-\x1f]++(?:[\r\n](?!\x00)|\Z)")
+_CLEAN_LINE = re.compile(r"(?<![^\r\n])[^\x00-\x08\n\r\x0e-\x1a\x1c-\x1f]++(?:[\r\n](?!\x00)|\Z)")
 _WORDS = re.compile(r"[a-z]{2}[ \t,][A-Za-z][a-z]|[^\x00-\x7f]{2}|[^\x00-\u07ff]")
 
 
 def blocks(path: Path, encoding: str) -> Iterator[str]:
-    """A file's text in pieces, without its byte-order mark. It may hold stray NULs."""
+    """Decode a file in blocks, without its byte-order mark. The text may hold stray NULs."""
     line = 1
     with (
         reading(path) as file,
@@ -54,15 +54,15 @@ def blocks(path: Path, encoding: str) -> Iterator[str]:
 
 
 def _is_binary(start: str) -> bool:
-    """Whether NULs are the rule at a file's start, as in UTF-16, and not strays in a few lines."""
+    """Whether a file's first block is full of NULs, as UTF-16 is, and has not just a few strays."""
     if "\0" not in start:
         return False
-    sound = _SOUND_LINE.findall(start)
+    clean = _CLEAN_LINE.findall(start)
     damaged = sum("\0" in line for line in re.split("[\r\n]", start))
-    if _WORDS.search("\n".join(sound)):
-        return len(sound) < damaged
+    if _WORDS.search("\n".join(clean)):
+        return len(clean) < damaged
     # A few characters of Chinese in UTF-16 can pass for lines of ASCII, but hardly for words.
-    return len(sound) <= damaged or start.endswith(("\n\0", "\0\n"))
+    return len(clean) <= damaged or start.endswith(("\n\0", "\0\n"))
 
 
 def lines(path: Path, options: ReadOptions) -> Iterator[pl.DataFrame]:

@@ -21,12 +21,14 @@ def records(lines: Iterable[Line], separator: str) -> Iterator[Record]:
     """The line, raw text and cells of each record that is not empty."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     lines = iter(lines)
-    again: deque[Line] = deque()
-    taken: list[Line] = []
+    retry: deque[Line] = deque()
+    consumed: list[Line] = []
 
     def feed() -> Iterator[str]:
-        while len(taken) < _MAX_SPAN and (line := again.popleft() if again else next(lines, None)):
-            taken.append(line)
+        while len(consumed) < _MAX_SPAN and (
+            line := retry.popleft() if retry else next(lines, None)
+        ):
+            consumed.append(line)
             yield line[1].replace("\r", " ").replace("\0", "") + "\n"
 
     width = 0
@@ -35,17 +37,17 @@ def records(lines: Iterable[Line], separator: str) -> Iterator[Record]:
             for cells in csv.reader(
                 feed(), delimiter=separator, strict=True, skipinitialspace=True
             ):
-                raw = taken[0][1]
-                if len(taken) > 1:
+                raw = consumed[0][1]
+                if len(consumed) > 1:
                     if len(cells) < width:  # Two stray quotes have swallowed what lay between.
                         raise csv.Error
-                    raw = "\n".join(text for _, text in taken)
+                    raw = "\n".join(text for _, text in consumed)
                 if "".join(cells).strip() or "\0" in raw:
                     width = len(cells)
-                    yield taken[0][0], raw, cells
-                taken.clear()
+                    yield consumed[0][0], raw, cells
+                consumed.clear()
             return
         except csv.Error:
-            yield *taken[0], None
-            again.extendleft(reversed(taken[1:]))
-            taken.clear()
+            yield *consumed[0], None
+            retry.extendleft(reversed(consumed[1:]))
+            consumed.clear()

@@ -52,7 +52,7 @@ Write = Callable[[pl.DataFrame], None]
 
 
 def text_columns(langs: Sequence[object]) -> tuple[str, ...]:
-    """No languages stand for one text in a language that is not known."""
+    """The names of the text columns. Empty `langs` means one text in an unknown language."""
     return ("src", "tgt") if len(langs) > 1 else ("text",)
 
 
@@ -62,7 +62,7 @@ def schema(langs: Sequence[object]) -> pl.Schema:
 
 
 def has_nul(column: str) -> pl.Expr:
-    """No text holds NUL, so a row with one is `malformed`: it may have lost part of its text."""
+    """Whether a text holds NUL, which makes its row `malformed`: part of it may be lost."""
     return pl.col(column).str.contains("\0", literal=True)
 
 

@@ -1,4 +1,4 @@
-"""Rows of cells, from TSV, CSV or a sheet: their titles, their header and their odd rows."""
+"""Tables from TSV, CSV or a sheet: finding their header, and marking their malformed rows."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -29,7 +29,7 @@ Record = tuple[int, str, list[str] | None]
 
 
 def frames_of(records: Iterable[Record]) -> Iterator[pl.DataFrame]:
-    """Polars takes strings from Python far faster than lists, and no cell holds NUL."""
+    """Frames of records. Cells travel joined by NUL, since Polars takes strings far faster."""
     joined = ((line, raw, cells and "\0".join(cells)) for line, raw, cells in records)
     schema = pl.Schema({"line": pl.Int64(), "raw": pl.String(), "cells": pl.String()})
     return (rows.with_columns(pl.col("cells").str.split("\0")) for rows in framed(joined, schema))
@@ -52,7 +52,7 @@ def read(
     headed: bool,
     ragged: bool = False,
 ) -> Iterator[pl.DataFrame]:
-    """The texts in frames of records.
+    """Select the text columns from frames of records.
 
     A `headed` format usually has a header. In a `ragged` one, cells keep their columns however
     many a row has.
@@ -63,29 +63,31 @@ def read(
     head = first.head(_SAMPLE)
     lines, rows = head["line"].to_list(), [cells or [] for cells in head["cells"].to_list()]
     cells, line = pl.col("cells"), pl.col("line")
-    at, layout = _located(path, lines, rows, langs, options, headed)
-    doubtful, titles, model = (
-        [],
-        [],
-        [row for row in rows if _count(row) >= len(layout.texts)] or rows,
-    )
-    if at is not None:
-        full = min(2, _count(rows[at]))
-        doubtful = [lines[index] for index in range(at) if _count(rows[index]) >= full]
-        titles, model = [n for n in lines[: at + 1] if n not in doubtful], [rows[at]]
-    odd = cells.is_null() | line.is_in(doubtful) | has_nul("raw")
-    header = _unknown_header(rows, layout, langs) if at is None else at
+    header_row, layout = _find_layout(path, lines, rows, langs, options, headed)
+    doubtful, titles = [], []
+    typical = [row for row in rows if _filled_count(row) >= len(layout.texts)] or rows
+    if header_row is not None:
+        full = min(2, _filled_count(rows[header_row]))
+        doubtful = [
+            lines[index] for index in range(header_row) if _filled_count(rows[index]) >= full
+        ]
+        titles, typical = (
+            [n for n in lines[: header_row + 1] if n not in doubtful],
+            [rows[header_row]],
+        )
+    malformed = cells.is_null() | line.is_in(doubtful) | has_nul("raw")
+    header = _unknown_header(rows, layout, langs) if header_row is None else header_row
     if header is not None:  # Files that were joined repeat their header.
-        odd |= pl.col("raw").str.strip_prefix("\ufeff") == head["raw"][header]
+        malformed |= pl.col("raw").str.strip_prefix("\ufeff") == head["raw"][header]
     if not ragged and max(layout.texts) >= len(layout.texts):
         # The texts follow other columns, so a missing cell may have moved them.
-        odd |= cells.list.len() < _usual(map(len, rows[at or 0 :]))
-    width, filled = _usual(map(len, model)), _usual(map(_filled, model))
+        malformed |= cells.list.len() < _mode(map(len, rows[header_row or 0 :]))
+    width, filled = _mode(map(len, typical)), _mode(map(_trimmed_width, typical))
     for frame in chain([first.filter(~line.is_in(titles))], frames):
-        frame = frame.with_columns(malformed=odd)
+        frame = frame.with_columns(malformed=malformed)
         if not ragged and (frame["cells"].list.len() > width).any():
             surplus = cells.list.slice(filled).list.join("").str.contains(r"\S")
-            frame = frame.with_columns(malformed=odd | ((cells.list.len() > width) & surplus))
+            frame = frame.with_columns(malformed=malformed | ((cells.list.len() > width) & surplus))
         yield layout.select(frame, lambda index: cells.list.get(index, null_on_oob=True), langs)
 
 
@@ -93,15 +95,15 @@ def _header(
     path: Path, rows: Rows, langs: Sequence[Language], options: ReadOptions
 ) -> tuple[int, Layout] | None:
     """The first row that names the texts' columns, and where they are."""
-    widest = min(2, _usual(map(_count, rows)))
+    widest = min(2, _mode(map(_filled_count, rows)))
     for index, cells in enumerate(rows[:HEADER_WITHIN]):
-        fits = widest <= _count(cells) and len(cells) <= MAX_COLUMNS
+        fits = widest <= _filled_count(cells) and len(cells) <= MAX_COLUMNS
         if fits and (layout := columns.find(path, cells, langs, options)):
             return index, layout
     return None
 
 
-def _located(
+def _find_layout(
     path: Path,
     lines: Sequence[int],
     rows: Rows,
@@ -109,25 +111,28 @@ def _located(
     options: ReadOptions,
     headed: bool,
 ) -> tuple[int | None, Layout]:
-    """The index of the header, if there is one, and the layout."""
+    """The index of the header row, or None if there is none, and the columns' layout."""
     if options.columns and all(isinstance(column, int) for column in options.columns):
         layout = columns.require(path, max(rows, key=len), langs, options)
-        start = _start(rows, layout.texts)
+        start = _first_full_row(rows, layout.texts)
         names = [rows[start][index] for index in layout.texts if index < len(rows[start])]
         return (start if has_header(path, [names], langs) else None), layout
-    if found := _header(path, rows, langs, options):
-        above = sum(_count(row) >= min(2, _count(rows[found[0]])) for row in rows[: found[0]])
+    if header := _header(path, rows, langs, options):
+        above = sum(
+            _filled_count(row) >= min(2, _filled_count(rows[header[0]]))
+            for row in rows[: header[0]]
+        )
         if above > _NOTES_ABOVE and not options.columns:
             raise InputError(
-                f"{path}, line {lines[found[0]]}, looks like a header, but has rows of text above "
+                f"{path}, line {lines[header[0]]}, looks like a header, but has rows of text above "
                 "it.\nGive `columns`: names if it is the header, and numbers from 1 if it is not."
             )
-        return found
+        return header
     count = len(text_columns(langs))
-    width = _usual(len(row) for row in rows if len(row) >= count)
+    width = _mode(len(row) for row in rows if len(row) >= count)
     used = [i for i in range(width) if any(len(row) > i and row[i].strip() for row in rows)]
     layout = Layout(used[:count] if len(used) >= count else range(count))
-    start = _start(rows, layout.texts)
+    start = _first_full_row(rows, layout.texts)
     body = [row for row in rows[start + 1 :] or rows if len(row) == width]
     if (
         options.columns
@@ -153,11 +158,11 @@ def _has_ids(rows: Rows, used: Sequence[int]) -> bool:
 
 def _unknown_header(rows: Rows, layout: Layout, langs: Sequence[Language]) -> int | None:
     """The index of a first row that seems to be a header, though it names no column's language."""
-    start = _start(rows, layout.texts)
+    start = _first_full_row(rows, layout.texts)
     first, *below = ([row[i] for i in layout.texts if i < len(row)] for row in rows[start:])
     texts = [text for row in below for text in row]
-    found = _is_heading(rows[start], layout, langs) or headings.is_header(first, texts)
-    return start if found else None
+    is_header = _is_heading(rows[start], layout, langs) or headings.is_header(first, texts)
+    return start if is_header else None
 
 
 def _is_heading(row: Sequence[str], layout: Layout, langs: Sequence[Language]) -> bool:
@@ -181,7 +186,7 @@ def _is_heading(row: Sequence[str], layout: Layout, langs: Sequence[Language]) -
     return any(name and tag in wanted for name, tag in zip(named, tags, strict=True))
 
 
-def _start(rows: Rows, texts: Sequence[int]) -> int:
+def _first_full_row(rows: Rows, texts: Sequence[int]) -> int:
     """The index of the first row that has every text, and so is no title."""
     full = (
         at for at, row in enumerate(rows) if all(i < len(row) and row[i].strip() for i in texts)
@@ -189,14 +194,14 @@ def _start(rows: Rows, texts: Sequence[int]) -> int:
     return next(full, 0)
 
 
-def _count(cells: Sequence[str]) -> int:
+def _filled_count(cells: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def _filled(cells: Sequence[str]) -> int:
+def _trimmed_width(cells: Sequence[str]) -> int:
     """The width of a row without the empty cells at its end."""
     return max((number for number, cell in enumerate(cells, 1) if cell.strip()), default=0)
 
 
-def _usual(widths: Iterable[int]) -> int:
+def _mode(widths: Iterable[int]) -> int:
     return min(multimode(widths), default=0)

@@ -48,7 +48,7 @@ def read_test_set(
             "language at a time.\nGive each file a holdout of its own, with one `lang`."
         )
     else:
-        frames = _as_any_source(paths, langs, options)
+        frames = _read_as_source(paths, langs, options)
     for rows in frames:
         rows = rows.select(SCHEMA.names()).cast(SCHEMA).filter(pl.col("text").str.contains(r"\S"))
         escaped = rows.filter(pl.col("text").str.contains(_MOSES_ESCAPE))
@@ -68,7 +68,7 @@ def _by_side(
 
 
 def _reader(path: Path, options: ReadOptions) -> Reader | None:
-    """What reads a file of lines or of segments. Other formats have none here."""
+    """The reader for a file of lines or of <seg> elements, or None for any other format."""
     extension = formats.kind(path)
     if not (formats.is_lines(path) or extension in (".csv", *_MARKUP)):
         return None
@@ -102,9 +102,9 @@ def _cells(path: Path, options: ReadOptions) -> Iterator[Text]:
 
 
 def _texts_in(cells: list[str], usual_width: int) -> list[str]:
-    """The cells that are no id. They are also joined, since a tab may be a stray in a sentence."""
+    """A row's cells except its ids, and also those cells joined, in case a tab is a stray."""
     texts = [at for at, cell in enumerate(cells) if not ROW_ID.fullmatch(cell.strip())]
-    # Failing those, the sentence is one such as COVID-19, or is a line's only cell.
+    # If all look like ids, the text may be one such as COVID-19, or a line's only cell.
     texts = texts or [
         at for at, c in enumerate(cells) if len(cells) == 1 or any(map(str.isalpha, c))
     ]
@@ -131,7 +131,7 @@ def _segments(path: Path, options: ReadOptions) -> Iterator[Text]:
             line, end = line + segment[0].count("\n"), segment.end()
 
 
-def _as_any_source(
+def _read_as_source(
     paths: Sequence[Path], langs: Sequence[Language], options: ReadOptions
 ) -> Iterator[pl.DataFrame]:
     names, first = text_columns(langs), True
@@ -153,7 +153,7 @@ def _headings(raw: str | None) -> list[str]:
 
 
 def whole(rows: pl.DataFrame, path: Path | str) -> pl.DataFrame:
-    """The same rows of a test set, if none is malformed."""
+    """Return a test set's rows, or raise InputError if one is malformed."""
     if len(bad := rows.filter("malformed")):
         fix = "Mend that row, which may have a stray separator, an open quote or a NUL, or be a header."
         raise _unreadable(path, bad["line"][0], fix)

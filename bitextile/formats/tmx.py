@@ -42,9 +42,9 @@ def _units(
     wanted = options.columns or langs
     for lang, positions in zip(wanted, zip(*seen.values(), strict=True), strict=False):
         if set(positions) == {None}:
-            found = ", ".join(sorted({code for codes in seen for code in codes}))
+            present = ", ".join(sorted({code for codes in seen for code in codes}))
             raise InputError(
-                f"{path} has no text in {lang}. Its languages are: {found}.\n"
+                f"{path} has no text in {lang}. Its languages are: {present}.\n"
                 "Correct the languages, or give the file's own codes as `columns`."
             )
 
@@ -55,10 +55,10 @@ def _positions(
     """Which variant holds each text. Of en-US and en-GB, en takes the first."""
     tags = list(map(tag_of_code, codes))
     if options.columns:
-        found = [spelled_as(codes, str(column)) for column in options.columns]
+        matches = [spelled_as(codes, str(column)) for column in options.columns]
     else:
-        found = [spelled_as(codes, lang.code) or matching(tags, lang, langs) for lang in langs]
-    return [min(positions, default=None) for positions in found or [list(range(len(codes)))]]
+        matches = [spelled_as(codes, lang.code) or matching(tags, lang, langs) for lang in langs]
+    return [min(positions, default=None) for positions in matches or [list(range(len(codes)))]]
 
 
 @contextmanager

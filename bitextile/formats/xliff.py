@@ -35,7 +35,7 @@ def _rows(
                 _inherited(unit, "source-language") or _inherited(unit, "srcLang"),
                 _inherited(unit, "target-language")
                 or _inherited(unit, "trgLang")
-                or _own_language(unit.find("{*}target"))
+                or _xml_lang(unit.find("{*}target"))
                 or (declared and declared[1]),
             )
             if codes != declared:
@@ -88,7 +88,7 @@ def _marked(side: Element | None) -> dict[str | None, str | None]:
     return {mark.get("mid"): xml.segment(mark) for mark in marks if mark.get("mtype") == "seg"}
 
 
-def _own_language(target: Element | None) -> str | None:
+def _xml_lang(target: Element | None) -> str | None:
     return None if target is None else target.get("{http://www.w3.org/XML/1998/namespace}lang")
 
 

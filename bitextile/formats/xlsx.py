@@ -30,15 +30,15 @@ def read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterato
 
 def sheets(path: Path) -> list[list[tuple[int, str, list[str]]]]:
     """The rows of every sheet of a small workbook. What was taken for a formula is given as typed."""
-    with _opened(path, values=False) as found:
-        return [list(_rows(path, sheet)) for sheet in found]
+    with _opened(path, values=False) as worksheets:
+        return [list(_rows(path, sheet)) for sheet in worksheets]
 
 
 def _records(
     path: Path, langs: Sequence[Language], options: ReadOptions
 ) -> Iterator[tuple[int, str, list[str]]]:
-    with _opened(path, values=True) as found:
-        for sheet in _chosen(path, found, langs, options):
+    with _opened(path, values=True) as worksheets:
+        for sheet in _chosen(path, worksheets, langs, options):
             yield from _rows(path, sheet)
 
 
@@ -56,21 +56,21 @@ def _chosen(
 ) -> list[Any]:
     """The sheet that is named, or else the only one with rows, or the only one with a header."""
     if options.sheet is not None:
-        found = [sheet for sheet in sheets if sheet.title == options.sheet]
+        candidates = [sheet for sheet in sheets if sheet.title == options.sheet]
     else:
         heads = {
             sheet: [cells for *_, cells in islice(_rows(path, sheet), tables.HEADER_WITHIN)]
             for sheet in sheets
             if sheet.sheet_state == "visible"
         }
-        found = [sheet for sheet, head in heads.items() if head]
-        if len(found) < 2:
-            return found
-        found = [sheet for sheet in found if tables.has_header(path, heads[sheet], langs)]
-    if len(found) != 1:
+        candidates = [sheet for sheet, head in heads.items() if head]
+        if len(candidates) < 2:
+            return candidates
+        candidates = [sheet for sheet in candidates if tables.has_header(path, heads[sheet], langs)]
+    if len(candidates) != 1:
         titles = ", ".join(repr(sheet.title) for sheet in sheets)
         raise InputError(f"{path} has the sheets {titles}.\nName one of them as its `sheet`.")
-    return found
+    return candidates
 
 
 def _rows(path: Path, sheet: Any) -> Iterator[tuple[int, str, list[str]]]:

@@ -67,8 +67,8 @@ def elements(path: Path, file: IO[bytes], root: str, *names: str) -> Iterator[El
             f"{path} is not well-formed XML: {error.msg}\n"
             "Repair it, or export it again. External entities are never loaded."
         ) from error
-    if (found := name(events.root)) != root:
-        raise InputError(f"{path} holds <{found}>, not <{root}>.\nCheck its extension.")
+    if (actual := name(events.root)) != root:
+        raise InputError(f"{path} holds <{actual}>, not <{root}>.\nCheck its extension.")
 
 
 def name(element: Element) -> str:

@@ -1,4 +1,4 @@
-"""Sentence encoders. Importing this does not import torch."""
+"""Finding, identifying and loading sentence encoders. Importing this does not import torch."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -36,7 +36,7 @@ class Backend(Protocol):
     def claims(self, name: str) -> bool: ...
 
     def revision(self, name: str) -> str:
-        """Found without torch. The encoder's files are downloaded if they are not here yet."""
+        """Identify the weights without torch, downloading them if need be."""
 
     def numeric_path(self, name: str) -> str: ...
 

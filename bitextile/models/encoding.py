@@ -38,8 +38,8 @@ class Encoder(Protocol):
         layer: int | None = None,
         vectors: bool = True,
     ) -> Encoded:
-        """A unit vector for each text, and with `layer` its tokens' states after that layer.
+        """Return a unit vector for each text, and with `layer` the token states after that layer.
 
-        Neither depends on the other texts, but for the last bits of an encoder without token
-        states. Without `vectors` they are zero, and the layers above `layer` are not run.
+        Results do not depend on the batch, apart from rounding in encoders that have no token
+        states. With `vectors=False` the vectors are zero, and layers above `layer` are skipped.
         """

@@ -18,12 +18,12 @@ class Estimator(Protocol):
 
 
 class Judge(NamedTuple):
-    """An estimator that is set to one direction."""
+    """A quality estimator bound to one translation direction."""
 
     estimate: Callable[[pl.DataFrame], pl.Series]
     """The `qe` of each `src` and `tgt`."""
     key: object = None
-    """All that it depends on."""
+    """Identifies the estimator in cache keys."""
 
 
 def languages(name: str) -> tuple[str, str] | None:
@@ -35,9 +35,9 @@ def languages(name: str) -> tuple[str, str] | None:
 
 
 def revision(name: str) -> str:
-    return (
-        hub.revision(name, Path(name), hub.FILES) if languages(name) else hub.locate(name).revision
-    )
+    if languages(name):
+        return hub.revision(name, Path(name), hub.FILES)
+    return hub.locate(name).revision
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Bilingual Expert (Fan et al. 2019): quality from how a model of bitext reads a translation."""
+"""Bilingual Expert (Fan et al. 2019): quality estimation from a token predictor's features."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,26 +35,31 @@ class Predictor(Network):
         self.merged_norm = nn.LayerNorm(self.shape.d_model)
 
     def around(self, src: Tensor, tgt: Tensor) -> tuple[Tensor, Tensor]:
-        """The state that predicts each token, and the two directions' that it is made from."""
-        source, places = self.encode(src), torch.arange(tgt.shape[1], device=tgt.device)
+        """Each token's merged state, and the forward and backward states that it merges."""
+        source, positions = self.encode(src), torch.arange(tgt.shape[1], device=tgt.device)
         lengths = (tgt != self.pad).sum(1, keepdim=True)
-        mirror = (lengths - 1 - places).where(places < lengths, places)
+        mirror = (lengths - 1 - positions).where(positions < lengths, positions)
         after = self.decode(tgt.gather(1, mirror), source, self.backward)
-        both = torch.cat([self.decode(tgt, source), after.take_along_dim(mirror[..., None], 1)], 2)
-        return self.merged_norm(self.merge(both)), both
+        directional = torch.cat(
+            [self.decode(tgt, source), after.take_along_dim(mirror[..., None], 1)], 2
+        )
+        return self.merged_norm(self.merge(directional)), directional
 
     def features(self, src: Tensor, tgt: Tensor) -> Tensor:
-        """For each token: both states, its neighbours' embeddings, and how it misses the prediction."""
-        states, both = self.around(src, tgt)
-        odds = self.logits(states).log_softmax(2)
-        own, best = odds.gather(2, tgt.clamp(max=self.pad - 1)[..., None]), odds.amax(2, True)
+        """For each token: its two states, its neighbours' embeddings and four mismatch features."""
+        states, directional = self.around(src, tgt)
+        log_probs = self.logits(states).log_softmax(2)
+        actual, best = (
+            log_probs.gather(2, tgt.clamp(max=self.pad - 1)[..., None]),
+            log_probs.amax(2, True),
+        )
         padded = self.shared(nn.functional.pad(tgt, (1, 1), value=self.pad))
-        mismatch = [own, best, own - best, own < best]
-        return torch.cat([both, padded[:, :-2], padded[:, 2:], *mismatch], 2)
+        mismatch = [actual, best, actual - best, actual < best]
+        return torch.cat([directional, padded[:, :-2], padded[:, 2:], *mismatch], 2)
 
 
 class Rater(nn.Module):
-    """A BiLSTM over a translation's features. Ratings are few, so the wide ones are summed up first."""
+    """A BiLSTM over token features. Ratings are scarce, so wide features are projected down first."""
 
     centre: Tensor
     spread: Tensor
@@ -77,8 +82,8 @@ class Rater(nn.Module):
     def forward(self, features: Sequence[Tensor]) -> Tensor:
         packed = pack_sequence(list(features), enforce_sorted=False)
         wide, mismatch = ((packed.data - self.centre) / self.spread).tensor_split([-_MISMATCH], 1)
-        read = packed._replace(data=torch.cat([self.summary(wide) / 4, mismatch], 1))
-        states, lengths = pad_packed_sequence(self.lstm(read)[0])
+        projected = packed._replace(data=torch.cat([self.summary(wide) / 4, mismatch], 1))
+        states, lengths = pad_packed_sequence(self.lstm(projected)[0])
         return self.rating(states.sum(0) / lengths[:, None])[:, 0]
 
 
@@ -103,13 +108,13 @@ class Expert:
     @torch.no_grad()
     def features(self, pairs: Sequence[tuple[str, str]]) -> list[Tensor]:
         sides = [self.pieces.encode([pair[side] for pair in pairs], side) for side in (0, 1)]
-        order, found = sorted(range(len(pairs)), key=lambda row: len(sides[1][row])), {}
+        order, by_row = sorted(range(len(pairs)), key=lambda row: len(sides[1][row])), {}
         for start in range(0, len(order), _BATCH):
             rows = order[start : start + _BATCH]
-            src, tgt = (self.predictor.padded([own[n][:POSITIONS] for n in rows]) for own in sides)
-            for row, own in zip(rows, self.predictor.features(src, tgt), strict=True):
-                found[row] = own[: len(sides[1][row])]
-        return [found[row] for row in range(len(pairs))]
+            src, tgt = (self.predictor.padded([ids[n][:POSITIONS] for n in rows]) for ids in sides)
+            for row, padded in zip(rows, self.predictor.features(src, tgt), strict=True):
+                by_row[row] = padded[: len(sides[1][row])]
+        return [by_row[row] for row in range(len(pairs))]
 
     @torch.no_grad()
     def estimate(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:

@@ -34,24 +34,24 @@ def is_copy(folder: Path) -> bool:
         and {"Pooling", "Dense"} <= modules.keys()
         and not sentence_transformer.claims(str(folder))
         and pooling_modes(modules["Pooling"]) in BY_FIRST_TOKEN
-        and _tensors(modules["Dense"] / "model.safetensors") == _DENSE
+        and _weights_hash(modules["Dense"] / "model.safetensors") == _DENSE
     ):
         return False
     # The rest takes seconds, so it is remembered under the digest that keys the folder's vectors.
-    known = hub.user_cache("labse") / hub.locate(str(folder)).revision
+    verdict = hub.user_cache("labse") / hub.locate(str(folder)).revision
     with suppress(OSError, ValueError):
-        return bool(json.loads(known.read_bytes()))
+        return bool(json.loads(verdict.read_bytes()))
     same = (
-        _tensors(folder / "model.safetensors") == _TRANSFORMER
+        _weights_hash(folder / "model.safetensors") == _TRANSFORMER
         and digest(settings_in(folder / "tokenizer.json")["model"]["vocab"]) == _VOCABULARY
     )
     with suppress(OSError):  # Where the cache cannot be written, every run compares them.
-        known.parent.mkdir(parents=True, exist_ok=True)
-        known.write_text(json.dumps(same))
+        verdict.parent.mkdir(parents=True, exist_ok=True)
+        verdict.write_text(json.dumps(same))
     return same
 
 
-def _tensors(file: Path) -> str:
+def _weights_hash(file: Path) -> str:
     """A hash of a safetensors file's weights, whatever their order and the file's metadata."""
     total = xxhash.xxh3_128()
     try:

@@ -39,9 +39,9 @@ class NumericPath:
         return Int8Linear(weight.float(), bias.float(), self.weight_limit, after_gelu)
 
     def products(self, vectors: Tensor, scales: Tensor) -> Linear:
-        """A function for exact dot products with some vectors, each then scaled.
+        """Return a function that computes exact dot products with `vectors`, times their `scales`.
 
-        All must be whole numbers within VECTOR_LEVELS.
+        Both operands must be integers within VECTOR_LEVELS.
         """
         if self.weight_limit is None:
             weight = vectors.float().T
@@ -77,13 +77,13 @@ def operations_per_second(path: NumericPath) -> float:
 
 
 def _sums_exactly(path: NumericPath) -> bool:
-    """Ask the kernel itself, since oneDNN may use fewer instructions than the processor has."""
+    """Test the kernel for overflow, since oneDNN may not use all of the processor's instructions."""
     layer = path.linear(torch.ones(64, 64), torch.zeros(64))
     return bool(torch.allclose(layer(torch.ones(64, 64)), torch.tensor(64.0), rtol=1e-3))
 
 
 class _Packed:
-    """Whole-number weights, laid out for oneDNN, with a scale for each output."""
+    """Integer weights in oneDNN's layout, with a scale for each output."""
 
     def __init__(self, levels: Tensor, scales: Tensor) -> None:
         self.packed, self.scales = torch.ops.onednn.qlinear_prepack(levels, None), scales
@@ -111,9 +111,9 @@ class Int8Linear:
         self.floor, self.zero = (_GELU_FLOOR, 0) if after_gelu else (0.0, 128)
 
     def _quantise(self, weight: Tensor, probe: Tensor) -> None:
-        reach = probe.abs().amax(0)
-        reach = reach.clamp_min(reach.quantile(0.9))
-        self.shrink = (weight.abs().amax(0).clamp_min(1e-6) / reach.clamp_min(1e-6)).sqrt()
+        peak = probe.abs().amax(0)
+        peak = peak.clamp_min(peak.quantile(0.9))
+        self.shrink = (weight.abs().amax(0).clamp_min(1e-6) / peak.clamp_min(1e-6)).sqrt()
         self.lift = self.floor * self.shrink
         self.bias = self.bias - self.floor * weight.sum(1)
         weight = weight / self.shrink
@@ -126,8 +126,8 @@ class Int8Linear:
         if self.weight is not None:
             self._quantise(self.weight, x)
         x = torch.addcmul(self.lift, x, self.shrink)
-        reach = (x.abs() if self.zero else x).amax(1, keepdim=True)
-        step = reach.clamp_min_(1e-12) / (255 - self.zero)
+        peak = (x.abs() if self.zero else x).amax(1, keepdim=True)
+        step = peak.clamp_min_(1e-12) / (255 - self.zero)
         levels = torch.addcmul(self.round, x, 1 / step, out=x).view(torch.int32).to(torch.uint8)
         y = self.multiply(levels, self.zero)
         return torch.addcmul(self.bias, y, step, out=y)

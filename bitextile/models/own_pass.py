@@ -1,11 +1,11 @@
-"""The encoders that transformer.py runs, among them LaBSE."""
+"""The default backend: BERT-style encoders such as LaBSE, run by transformer.py."""
 
 from bitextile.models.encoding import Encoder
 from bitextile.models.hub import locate
 
 
 def claims(name: str) -> bool:
-    """All that no other backend has."""
+    """It comes last, and takes every model that no other backend has claimed."""
     return True
 
 

@@ -1,4 +1,4 @@
-"""Models that the pass in bert.py cannot run, and running them with sentence-transformers."""
+"""The backend for encoders that bert.py cannot run, which uses the sentence-transformers library."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -47,7 +47,7 @@ _ASSUMED_DENSE = {"bias": True, "use_residual": False, "module_input_name": "sen
 @cache
 def claims(name: str) -> bool:
     """Whether a model's files declare anything that the pass in bert.py does not compute."""
-    folder = hub.fetch(name, hub.FILES, lambda own: _is_whole(own) and _is_listed(own))
+    folder = hub.fetch(name, hub.FILES, lambda path: _is_whole(path) and _is_listed(path))
     if not any((folder / file).exists() for file in ("config.json", "modules.json")):
         return False  # No model at all, which `hub.locate` explains.
     _refuse_code(name, folder)
@@ -55,7 +55,7 @@ def claims(name: str) -> bool:
     return (
         bool(hub.missing(folder))
         or settings_in(folder / "config.json").get("model_type") not in FIRST_POSITION
-        or not all(_agrees(folder / file, assumed) for file, assumed in _ASSUMED.items())
+        or not all(_matches(folder / file, assumed) for file, assumed in _ASSUMED.items())
         or any(prompts.values())
         or not _has_plain_head(folder)
     )
@@ -63,7 +63,7 @@ def claims(name: str) -> bool:
 
 @cache
 def locate(name: str) -> hub.Checkpoint:
-    """The model with all that the library reads. Pickles are fetched only in want of safetensors."""
+    """Fetch every file that the library reads. Pickled weights come only if there are no others."""
     files = (*hub.FILES, *_VOCABULARIES)
     folder = hub.fetch(name, files, _is_whole)
     if not _is_whole(folder):
@@ -76,7 +76,7 @@ def revision(name: str) -> str:
 
 
 def numeric_path(name: str) -> str:
-    """It names the library's version, which decides how a model's settings are read."""
+    """Includes the library's version, which decides how a model's settings are read."""
     try:
         return f"{_LIBRARY}-{metadata.version(_LIBRARY)}-float32-{_device()}"
     except metadata.PackageNotFoundError as error:
@@ -152,7 +152,7 @@ def modules_in(folder: Path) -> list[tuple[str, Path]]:
 
 
 def pooling_modes(place: Path) -> list[str]:
-    """The ways in which a Pooling module pools, however its version of the library spells them."""
+    """A Pooling module's modes, in the old or the new format of its configuration."""
     return [
         value if key == "pooling_mode" else key.removeprefix("pooling_mode_")
         for key, value in settings_in(place / "config.json").items()
@@ -160,7 +160,7 @@ def pooling_modes(place: Path) -> list[str]:
     ]
 
 
-def _agrees(file: Path, assumed: Mapping[str, object]) -> bool:
+def _matches(file: Path, assumed: Mapping[str, object]) -> bool:
     settings = settings_in(file)
     return all(settings.get(key) in (None, value) for key, value in assumed.items())
 
@@ -177,7 +177,7 @@ def _has_plain_head(folder: Path) -> bool:
     if dense := places.get("Dense"):
         return (
             settings_in(dense / "config.json").get("activation_function", "").endswith(".Tanh")
-            and _agrees(dense / "config.json", _ASSUMED_DENSE)
+            and _matches(dense / "config.json", _ASSUMED_DENSE)
             and (dense / "model.safetensors").exists()
         )
     return True
@@ -196,7 +196,7 @@ def _is_whole(folder: Path) -> bool:
 
 
 def _is_listed(snapshot: Path) -> bool:
-    """transformers caches a model without its pooling, and only the hub's listing would show that."""
+    """Whether a cached snapshot shows its modules. transformers caches a model without them."""
     return (snapshot / "modules.json").exists() or (snapshot.parents[1] / "trees").is_dir()
 
 
@@ -204,7 +204,7 @@ def _refuse_code(name: str, folder: Path) -> None:
     """Without its code, such a model could load as a standard one and give meaningless vectors."""
     types = [module["type"] for module in settings_in(folder / "modules.json")]
     mapped = [settings_in(place / "config.json").get("auto_map") for _, place in modules_in(folder)]
-    if any("AutoModel" in (own or ()) for own in mapped) or not all(
+    if any("AutoModel" in (classes or ()) for classes in mapped) or not all(
         kind.startswith("sentence_transformers.") for kind in types
     ):
         raise InputError(

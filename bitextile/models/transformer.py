@@ -32,7 +32,7 @@ _PROBE = (
 
 @dataclass(frozen=True)
 class _Window:
-    """As much of one text as the model takes at once, with its start and end tokens."""
+    """A slice of one text that fits the model, with its start and end tokens."""
 
     row: int
     part: int
@@ -92,13 +92,15 @@ class TransformerEncoder:
             sums.index_add_(
                 0, torch.tensor([window.row for window in batch]), pooled * lengths[:, None]
             )
-            for window, own in zip(batch, states, strict=False):
-                parts[window.row][window.part] = own
+            for window, window_states in zip(batch, states, strict=False):
+                parts[window.row][window.part] = window_states
             advance(int(lengths.sum()))
         tokens = [
-            Tokens(np.concatenate([own[part] for part in sorted(own)]), *self._words(encoding))
-            for own, encoding in zip(parts, encodings, strict=True)
-            if own
+            Tokens(
+                np.concatenate([by_part[part] for part in sorted(by_part)]), *self._words(encoding)
+            )
+            for by_part, encoding in zip(parts, encodings, strict=True)
+            if by_part
         ]
         return Encoded(torch.nn.functional.normalize(sums).float().numpy(), tokens)
 
@@ -121,7 +123,7 @@ class TransformerEncoder:
                 pool.shutdown(cancel_futures=True)
 
     def _windows(self, encodings: list[Encoding]) -> list[_Window]:
-        """A text that is too long for the model becomes equal windows, so that none of it is lost."""
+        """Split each text that is too long for the model into equal windows."""
         windows = []
         for row, encoding in enumerate(encodings):
             start, *ids, end = encoding.ids
@@ -152,7 +154,7 @@ class TransformerEncoder:
         x = self.bert.run(
             self.bert.embed([window.ids for window in batch]), lengths, slice(layer or 0)
         )
-        states = [own[1:-1].numpy() for own in x.half().cpu().split(lengths)] if layer else []
+        states = [rows[1:-1].numpy() for rows in x.half().cpu().split(lengths)] if layer else []
         if not vectors:
             return states, torch.zeros(len(batch), self.width, dtype=torch.float64)
         x = self.bert.run(x, lengths, slice(layer, None), first_only=self.head.first_token)

@@ -37,13 +37,13 @@ class TransQuest(torch.nn.Module):
 
     @classmethod
     def open(cls, folder: Path) -> "TransQuest":
-        """A trained estimator."""
+        """Load a trained estimator."""
         config = transformers.AutoConfig.from_pretrained(folder)
         siamese = getattr(config, "siamese", False)
-        rates = any(
+        has_head = any(
             name.endswith("ForSequenceClassification") for name in config.architectures or ()
         )
-        if not siamese and not (rates and config.num_labels == 1):
+        if not siamese and not (has_head and config.num_labels == 1):
             raise InputError(
                 f"{folder} is no regression model, so it cannot estimate quality.\n"
                 "Name one with a single output, or train one with: bitextile train-qe"
@@ -67,7 +67,7 @@ class TransQuest(torch.nn.Module):
         return self.network(**self._tokens(sources, targets)).logits[:, 0]
 
     def target_states(self, pairs: Sequence[Pair]) -> Tensor:
-        """What the encoder makes of the translations without their sources."""
+        """The pooled encoding of each translation without its source."""
         return self._pooled([target for _, target in pairs])
 
     @torch.inference_mode()

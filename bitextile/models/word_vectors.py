@@ -11,15 +11,15 @@ SEEN_TOKENS = 5_000_000  # fastText passes over a small text until it has seen t
 
 
 def learn(texts: Iterable[Sequence[str]], width: int) -> dict[str, NDArray[np.float32]]:
-    """Each token's unit vector, from the centre of them all."""
+    """Train skip-gram vectors, and return each token's, centred and normalised."""
     import fasttext
 
     with TemporaryDirectory(prefix="bitextile-") as folder:
         tokens, file = 1, Path(folder, "tokens.txt")
         with file.open("w", encoding="utf-8") as opened:
-            for own in texts:
-                tokens += len(own)
-                print(*own, file=opened)
+            for text in texts:
+                tokens += len(text)
+                print(*text, file=opened)
         epochs = min(max(SEEN_TOKENS // tokens, 2), 20)
         # More threads would race, and give other vectors each time.
         model = fasttext.train_unsupervised(
@@ -27,10 +27,5 @@ def learn(texts: Iterable[Sequence[str]], width: int) -> dict[str, NDArray[np.fl
         )
     vectors = np.stack([model[token] for token in model.words])
     vectors -= vectors.mean(0)
-    return dict(
-        zip(
-            model.words,
-            vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9),
-            strict=True,
-        )
-    )
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+    return dict(zip(model.words, vectors, strict=True))

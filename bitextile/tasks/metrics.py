@@ -1,4 +1,4 @@
-"""How close translations are to their references."""
+"""Translation metrics: BLEU, chrF, TER and NIST, with paired bootstrap tests."""
 
 import math
 from collections import Counter
@@ -36,7 +36,7 @@ def evaluate(
     whole = [texts.to_list() for texts in (references, *systems)]
     divided = [_divided(texts, lang) for texts in (references, *systems)]
     bleu, units = _bleu(lang), "|pre:syllables" if lang.bleu == "syllables" else ""
-    tokens = [[" ".join(bleu.tokenizer(text).split()) for text in own] for own in divided]
+    tokens = [[" ".join(bleu.tokenizer(text).split()) for text in side] for side in divided]
     # TER's own tokeniser knows only spaces, so without them a sentence would be one word.
     by_spaces = lang.spaced and not units
     scored = {
@@ -44,21 +44,21 @@ def evaluate(
         "chrF": (CHRF(), whole, ""),
         "TER": (TER(), whole, "") if by_spaces else (TER(), tokens, f"|pre:{lang.bleu}"),
     }
-    found = {}
-    for name, (metric, (wanted, own, *other), mark) in scored.items():
+    metrics = {}
+    for name, (metric, (reference, system, *other), mark) in scored.items():
         if other:
-            named: list[tuple[str, Sequence[str]]] = [("baseline", other[0]), ("system", own)]
-            signatures, results = PairedTest(named, {name: metric}, [wanted], "bs", _RESAMPLES)()
+            named: list[tuple[str, Sequence[str]]] = [("baseline", other[0]), ("system", system)]
+            signatures, results = PairedTest(named, {name: metric}, [reference], "bs", _RESAMPLES)()
             ((key, signature),) = signatures.items()
             before, after = cast(list[Result], results[key])
             # sacreBLEU finds the least p for no difference at all.
             p = 1.0 if after.score == before.score else after.p_value
-            found[name] = Metric(after.score, f"{signature}{mark}", before.score, p)
+            metrics[name] = Metric(after.score, f"{signature}{mark}", before.score, p)
         else:
-            found[name] = Metric(
-                metric.corpus_score(own, [wanted]).score, f"{metric.get_signature()}{mark}"
+            metrics[name] = Metric(
+                metric.corpus_score(system, [reference]).score, f"{metric.get_signature()}{mark}"
             )
-    return found | {"NIST": _nist(tokens, f"nrefs:1|case:mixed|tok:{lang.bleu}|n:{_NIST_ORDER}")}
+    return metrics | {"NIST": _nist(tokens, f"nrefs:1|case:mixed|tok:{lang.bleu}|n:{_NIST_ORDER}")}
 
 
 def chrf(hypotheses: Sequence[str], references: Sequence[str]) -> float:
@@ -66,9 +66,8 @@ def chrf(hypotheses: Sequence[str], references: Sequence[str]) -> float:
 
 
 def bleu(hypotheses: pl.Series, references: pl.Series, lang: Language) -> float:
-    metric = _bleu(lang)
-    (own, wanted) = (_divided(texts, lang) for texts in (hypotheses, references))
-    return metric.corpus_score(own, [wanted]).score
+    system, reference = (_divided(texts, lang) for texts in (hypotheses, references))
+    return _bleu(lang).corpus_score(system, [reference]).score
 
 
 def sentence_chrf(hypotheses: Sequence[str], references: Sequence[str]) -> list[float]:
@@ -90,36 +89,36 @@ def _divided(texts: pl.Series, lang: Language) -> list[str]:
 
 def _nist(tokens: list[list[str]], signature: str) -> Metric:
     """Doddington (2002): each matching n-gram counts for its information in the references."""
-    wanted, *systems = ([_ngrams(text.split()) for text in own] for own in tokens)
-    counts = Counter(gram for grams in wanted for gram in grams.elements())
+    references, *systems = ([_ngrams(text.split()) for text in side] for side in tokens)
+    counts = Counter(gram for grams in references for gram in grams.elements())
     counts[()] = sum(len(text.split()) for text in tokens[0])
 
     def statistics(system: list[Counter[tuple[str, ...]]]) -> np.ndarray:
-        """For each sentence and order: the information matched, n-grams, and the reference's."""
+        """For each sentence and order: matched information, its n-grams, and the reference's."""
         rows = np.zeros((len(system), 3, _NIST_ORDER))
-        for row, own, reference in zip(rows, system, wanted, strict=True):
-            for gram, count in (own & reference).items():
+        for row, hypothesis, reference in zip(rows, system, references, strict=True):
+            for gram, count in (hypothesis & reference).items():
                 row[0, len(gram) - 1] += count * math.log2(counts[gram[:-1]] / counts[gram])
-            for side, grams in ((1, own), (2, reference)):
+            for side, grams in ((1, hypothesis), (2, reference)):
                 for gram, count in grams.items():
                     row[side, len(gram) - 1] += count
         return rows
 
     def score(rows: np.ndarray) -> float:
-        information, own, reference = rows.sum(0)
-        brevity = min(max(own[0], 1e-9) / max(reference[0], 1), 1)
+        information, total, reference = rows.sum(0)
+        brevity = min(max(total[0], 1e-9) / max(reference[0], 1), 1)
         return float(
-            (information / own.clip(min=1)).sum() * math.exp(_NIST_BETA * math.log(brevity) ** 2)
+            (information / total.clip(min=1)).sum() * math.exp(_NIST_BETA * math.log(brevity) ** 2)
         )
 
-    own, *other = map(statistics, systems)
+    ours, *other = map(statistics, systems)
     if not other:
-        return Metric(score(own), signature)
-    draw = np.random.default_rng(12345)
-    draws = (draw.integers(len(own), size=len(own)) for _ in range(_RESAMPLES))
-    gaps = np.array([abs(score(own[rows]) - score(other[0][rows])) for rows in draws])
-    beyond = int((gaps - gaps.mean() >= abs(score(own) - score(other[0]))).sum())
-    return Metric(score(own), signature, score(other[0]), (beyond + 1) / (_RESAMPLES + 1))
+        return Metric(score(ours), signature)
+    rng = np.random.default_rng(12345)
+    draws = (rng.integers(len(ours), size=len(ours)) for _ in range(_RESAMPLES))
+    gaps = np.array([abs(score(ours[rows]) - score(other[0][rows])) for rows in draws])
+    beyond = int((gaps - gaps.mean() >= abs(score(ours) - score(other[0]))).sum())
+    return Metric(score(ours), signature, score(other[0]), (beyond + 1) / (_RESAMPLES + 1))
 
 
 def _ngrams(tokens: list[str]) -> Counter[tuple[str, ...]]:

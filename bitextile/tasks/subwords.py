@@ -17,7 +17,7 @@ MOST_SENTENCES = 1_000_000
 
 _COVERAGE = 0.9999
 _BYTES = 256
-# The marks that views write, each of which is one piece.
+# The special tokens that views write. Each is kept as one piece.
 _MARKS = r"<(?:sep|mask|BT|2[A-Za-z_-]+|extra_id_\d+)>"
 
 
@@ -56,7 +56,7 @@ class SentencePiece:
         )
 
     def text(self, pieces: pl.Series) -> pl.Series:
-        return pl.Series([self._library.decode(own) for own in pieces.to_list()], dtype=pl.String)
+        return pl.Series([self._library.decode(row) for row in pieces.to_list()], dtype=pl.String)
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Tokenizers:
 
     def pieces(self, texts: pl.Series) -> pl.Series:
         return pl.Series(
-            [own.tokens for own in self._library.encode_batch(texts.to_list())],
+            [encoding.tokens for encoding in self._library.encode_batch(texts.to_list())],
             dtype=pl.List(pl.String),
         )
 
@@ -89,7 +89,7 @@ def _letters(texts: pl.Series) -> pl.DataFrame:
         texts.slice(n, 20_000).str.extract_all(".").explode() for n in range(0, len(texts), 20_000)
     )
     return (
-        pl.concat(own.drop_nulls().alias("letter").value_counts() for own in parts)
+        pl.concat(part.drop_nulls().alias("letter").value_counts() for part in parts)
         .group_by("letter")
         .sum()
     )
@@ -165,23 +165,20 @@ def learn(
     size: int | None = None,
     marks: Sequence[str] = (),
 ) -> Vocabulary:
-    """A vocabulary of some texts' characters and this many longer pieces, or of a total `size`."""
+    """Learn a vocabulary of the texts' characters plus `merges` longer pieces, or of `size` in all."""
     share = MOST_SENTENCES // len(texts)
-    sample = pl.concat(own.gather_every(max(-(-len(own) // share), 1)) for own in texts)
+    sample = pl.concat(side.gather_every(max(-(-len(side) // share), 1)) for side in texts)
     if sample.is_empty():
         raise InputError("There is no training text to learn a vocabulary from.")
-    own = sorted({*marks, *sample.str.extract_all(_MARKS).explode().drop_nulls().unique()})
+    special = sorted({*marks, *sample.str.extract_all(_MARKS).explode().drop_nulls().unique()})
     letters = _letters(sample)["count"].sort(descending=True)
     alphabet = int((letters.cum_sum() < _COVERAGE * int(letters.sum())).sum()) + 2
     # WordPiece has each character twice, at the start of a word and inside one.
-    least = (
-        len(own)
-        + 2
-        + {"byte-bpe": _BYTES, "wordpiece": 2 * len(letters)}.get(kind, _BYTES + alphabet)
-    )
+    base = {"byte-bpe": _BYTES, "wordpiece": 2 * len(letters)}.get(kind, _BYTES + alphabet)
+    least = len(special) + 2 + base
     if size and size < least:
         raise InputError(f"The characters alone take {least:,} pieces. Name a larger vocabulary.")
-    return KINDS[kind](sample, size or least + merges, own)
+    return KINDS[kind](sample, size or least + merges, special)
 
 
 def load(file: Path) -> Vocabulary:

@@ -61,7 +61,7 @@ def _same(a: _Address, b: _Address) -> bool:
 
 
 def _start_alike(a: list[str], b: list[str]) -> bool:
-    """Whether one is the start of the other, as when it is cut short or runs into the next word."""
+    """Whether one is a prefix of the other, as when an address is cut short or runs into a word."""
     return a[: len(b)] == b[: len(a)]
 
 

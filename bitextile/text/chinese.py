@@ -17,7 +17,7 @@ class _Script(NamedTuple):
     standards: tuple[str, ...]
     """OpenCC's conversions to each of its standards."""
     conversion: tuple[str, ...]
-    """Those that write a text in it, one after the other."""
+    """The OpenCC conversions that rewrite a text in this script, in order."""
 
 
 _SIMPLIFIED = _Script("gb2312", ("t2s",), ("tw2s", "hk2s"))
@@ -36,16 +36,16 @@ def in_other_script(texts: pl.Series, lang: Language) -> pl.Series:
 
     Of its characters that only one script has, over two thirds must be the other's.
     """
-    found = pl.repeat(False, len(texts), eager=True)
+    verdicts = pl.repeat(False, len(texts), eager=True)
     if lang.tag not in _SCRIPTS:
-        return found
-    foreign, own = map(_foreign_to, _SCRIPTS[lang.tag])
+        return verdicts
+    foreign, native = map(_foreign_to, _SCRIPTS[lang.tag])
     rows = texts.str.contains(foreign).arg_true()
     if rows.is_empty():
-        return found
+        return verdicts
     texts = texts.gather(rows)
-    mostly = texts.str.count_matches(foreign) > 2 * texts.str.count_matches(own)
-    return found.scatter(rows, mostly & ~texts.str.contains(_KANA_OR_HANGUL))
+    mostly = texts.str.count_matches(foreign) > 2 * texts.str.count_matches(native)
+    return verdicts.scatter(rows, mostly & ~texts.str.contains(_KANA_OR_HANGUL))
 
 
 def in_own_script(texts: pl.Series, lang: Language) -> pl.Series:
@@ -57,7 +57,7 @@ def in_own_script(texts: pl.Series, lang: Language) -> pl.Series:
             text = _converter(name).convert(text.replace("么", "麼"))
         return text
 
-    return only(texts, in_other_script(texts, lang), lambda own: pl.Series(map(converted, own)))
+    return only(texts, in_other_script(texts, lang), lambda rows: pl.Series(map(converted, rows)))
 
 
 @cache

@@ -11,7 +11,7 @@ from bitextile.text.languages import Language
 
 # U+202F is absent: it joins a suffix to its word in Mongolian script.
 _SPACES = r"[\s&&[^\u202f]]"
-# So are the joiners U+200C and U+200D, and Mongolian's U+180B to U+180F, which select letter forms.
+# Also kept are the joiners U+200C and U+200D, and Mongolian's form selectors U+180B to U+180F.
 _MEANINGLESS = (
     r"\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e"
     r"\u2060\u2066-\u2069\ufeff"
@@ -46,7 +46,7 @@ def clean(texts: pl.Series, lang: Language) -> pl.Series:
 def only(
     texts: pl.Series, suspect: str | pl.Series, change: Callable[[pl.Series], pl.Series]
 ) -> pl.Series:
-    """Change only the texts that a regex or a mask picks. A search costs far less than a rewrite."""
+    """Apply `change` only to the texts that match a regex or a mask, since searching is cheaper."""
     rows = (texts.str.contains(suspect) if isinstance(suspect, str) else suspect).arg_true()
     return texts.clone().scatter(rows, change(texts.gather(rows))) if len(rows) else texts
 

@@ -19,7 +19,7 @@ _WIDE = r"[\u3001-\u303f\uff01-\uff60“”]"
 
 @cache
 def forms() -> dict[str, str]:
-    """Each character that is a form of others, and those others."""
+    """Map each compatibility character, such as ， or ①, to its plain form."""
     compatible = (chr(point) for block in _COMPATIBLE for point in block)
     circled = (chr(point) for block in _CIRCLED for point in block)
     return {form: unicodedata.normalize("NFKC", form) for form in compatible} | {
@@ -37,13 +37,13 @@ def unfold(texts: pl.Series, lang: Language) -> pl.Series:
     texts = close_up(texts, lang)
     if not lang.wide_marks:
         return texts
-    own = rf"[{lang.letters}”’」』》。]"
-    texts = texts.str.replace_all(rf"\(([^()]*{own}[^()]*)\)", "（${1}）")
+    native = rf"[{lang.letters}”’」』》。]"
+    texts = texts.str.replace_all(rf"\(([^()]*{native}[^()]*)\)", "（${1}）")
     for wide in lang.wide_marks:
         mark = pl.escape_regex(forms()[wide])
         # A mark between Latin letters or digits, as in 1,000 or 10:30, is theirs.
-        texts = texts.str.replace_all(rf"({own}|{_WIDE}){mark}", f"${{1}}{wide}")
-        texts = texts.str.replace_all(rf"{mark} ?({own}|[“「])", f"{wide}${{1}}")
+        texts = texts.str.replace_all(rf"({native}|{_WIDE}){mark}", f"${{1}}{wide}")
+        texts = texts.str.replace_all(rf"{mark} ?({native}|[“「])", f"{wide}${{1}}")
     return close_up(texts, lang)
 
 

@@ -29,7 +29,7 @@ def simplified() -> dict[str, str]:
 
 @cache
 def variants(*lists: str) -> dict[str, str]:
-    """One form for all the characters that simplifying, or the named lists of han.toml, link."""
+    """Map variant characters to one form: Traditional ones, and the named lists of han.toml."""
     links = [(new, old) for old, new in (simplified() | characters("t2s", _RARE_HAN)).items()]
     return _first_of_each_group(links + [link for name in lists for link in _listed(name)])
 

@@ -17,7 +17,7 @@ from bitextile.text.hashing import hashed
 from bitextile.text.tags import ANY_TAG
 
 _NOT_SPELLING = r"[[^\p{L}\p{M}\p{N}\p{Co}\ufffd]\p{Variation_Selector}\u0640\u0307]+"
-# What upper case does not give back.
+# Letters that do not survive a round trip through upper case.
 _CASELESS = {"ß": "ss", "ı": "i", "ς": "σ"}
 # Each letter, with those that are typed for it.
 _LOOKALIKES = {
@@ -43,7 +43,7 @@ def skeleton(text: pl.Expr) -> pl.Expr:
     A text has the same skeleton before and after its repairs.
     """
     usual = text.map_batches(
-        lambda texts: only(texts, _UNUSUAL, _usual), pl.String, is_elementwise=True
+        lambda texts: only(texts, _UNUSUAL, _unusual_folded), pl.String, is_elementwise=True
     )
     return _spelling(usual, _variants())
 
@@ -85,16 +85,18 @@ def plain_forms() -> dict[str, str]:
 
 @cache
 def _variants() -> dict[str, str]:
-    lookalikes = {typed: letter for letter, own in _LOOKALIKES.items() for typed in own}
+    lookalikes = {typed: letter for letter, others in _LOOKALIKES.items() for typed in others}
     return plain_forms() | lookalikes | han.variants("converted", "confused", "japanese", "old")
 
 
-def _usual(texts: pl.Series) -> pl.Series:
-    """Undo what a table of single letters cannot, or what would be dropped as punctuation."""
+def _unusual_folded(texts: pl.Series) -> pl.Series:
+    """Fold what a table of single letters cannot: tags, radicals, ligatures, jamo and mixed scripts."""
     texts = texts.str.replace_all(ANY_TAG, "")
-    texts = only(texts, han.RADICAL, lambda own: own.str.replace_many(han.radicals() | han.parts()))
-    texts = only(texts, _COMPATIBLE, lambda own: pl.Series(map(_plain_letters, own)))
-    texts = only(texts, _JAMO, lambda own: pl.Series(map(_syllables, own)))
+    texts = only(
+        texts, han.RADICAL, lambda rows: rows.str.replace_many(han.radicals() | han.parts())
+    )
+    texts = only(texts, _COMPATIBLE, lambda rows: pl.Series(map(_plain_letters, rows)))
+    texts = only(texts, _JAMO, lambda rows: pl.Series(map(_syllables, rows)))
     texts = tibetan.regular(texts).str.to_lowercase().str.replace_many(plain_forms())
     return cyrillic.in_one_script(texts)
 
@@ -106,13 +108,13 @@ def _plain_letters(text: str) -> str:
 def _syllables(text: str) -> str:
     """Korean letters put together: ㅎㅏㄴ is 한. A consonant before no vowel ends its syllable."""
     text = re.sub(_JAMO, lambda jamo: unicodedata.normalize("NFKC", jamo[0]), text.replace(" ", ""))
-    text = re.sub("[\u1100-\u115e]+(?![\u1161-\u1175])", lambda jamo: _final(jamo[0]), text)
+    text = re.sub("[\u1100-\u115e]+(?![\u1161-\u1175])", lambda jamo: _final_jamo(jamo[0]), text)
     return unicodedata.normalize("NFC", text)
 
 
-def _final(consonants: str) -> str:
+def _final_jamo(consonants: str) -> str:
     """The jamo that ends a syllable in one or two consonants, which Unicode names after them."""
-    names = "-".join(unicodedata.name(own).removeprefix("HANGUL CHOSEONG ") for own in consonants)
+    names = "-".join(unicodedata.name(jamo).removeprefix("HANGUL CHOSEONG ") for jamo in consonants)
     try:
         return unicodedata.lookup(f"HANGUL JONGSEONG {names}")
     except KeyError:

@@ -24,14 +24,13 @@ _EVERYDAY = {
     "shift_jis": (0x889F, 0x9872),
     "euc_kr": (0xB0A1, 0xC8FE),
 }
-# What a character counts towards a text being real: about the logarithm of how much likelier it
-# is in real text than in random bytes.
+# A character's evidence that a text is real: about its log likelihood ratio against random bytes.
 _FREQUENT, _ORDINARY, _RARE = 2.0, -0.5, -3.0
 _VALID_UTF8 = 3.5  # Added for each character, since three bytes are seldom UTF-8 by chance.
-_CONVINCING = 9  # What another reading must count, and must gain on the text.
+_CONVINCING = 9  # The evidence by which another decoding must beat the text as it is.
 _LEAST_FREQUENT = 0.3  # Real text has a share of about 0.75, and random bytes 0.1.
-_LONGEST = 500  # Characters of a text that are tried.
-_LEAST_CHARACTERS = 5  # Different ones. Fewer may have the shape of UTF-8 by chance.
+_LONGEST = 500  # Only so many of a text's characters are examined.
+_LEAST_CHARACTERS = 5  # Distinct characters. Fewer may have the shape of UTF-8 by chance.
 _UTF8_BYTES = bytes([*range(0x80, 0xC0), *range(0xE2, 0xF0)])
 
 _CJK = r"\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3\ue000-\ufaff\uff61-\uff9f"
@@ -72,28 +71,32 @@ def _has_few_frequent(texts: pl.Series) -> pl.Series:
     # Searching costs far less than counting, and settles all but a few texts.
     few = ~texts.str.contains(f"{frequent}{{3}}") & texts.str.contains(f"[{_CJK}].*[{_CJK}]")
     if len(rows := few.arg_true()):
-        counts = [texts.gather(rows).str.count_matches(own) for own in (frequent, f"[{_CJK}]")]
+        counts = [
+            texts.gather(rows).str.count_matches(pattern) for pattern in (frequent, f"[{_CJK}]")
+        ]
         few.scatter(rows, counts[0] <= _LEAST_FREQUENT * counts[1])
     return few
 
 
 def _has_debris(texts: pl.Series, lang: Language) -> pl.Series:
-    """Whether signs of several kinds are strewn among each text's Han, as they are in no mantra."""
+    """Whether two or more kinds of stray symbols touch each text's Han, as they do in no mantra."""
     kinds = (f"[{kind}--[{lang.letters}]]" for kind in _DEBRIS)
-    found = (texts.str.contains(rf"\p{{Han}}{kind}|{kind}\p{{Han}}") for kind in kinds)
-    return pl.select(pl.sum_horizontal(found) >= 2).to_series()
+    matches = (texts.str.contains(rf"\p{{Han}}{kind}|{kind}\p{{Han}}") for kind in kinds)
+    return pl.select(pl.sum_horizontal(matches) >= 2).to_series()
 
 
 def _is_misread(text: str) -> bool:
     if _has_shape_of_utf8(text[:_LONGEST]):
         return True
     for passage in _fluent().split(text[:_LONGEST]):
-        own = _steps(passage)
+        as_written = _evidence(passage)
         for reading in _other_readings(passage) if len(passage) > 2 else ():
-            if _best_stretch(reading) >= _best_stretch(own) + _CONVINCING:
+            if _best_run(reading) >= _best_run(as_written) + _CONVINCING:
                 return True
-            # A short text cannot count as much, so it has to read well from end to end.
-            if passage == text and sum(reading) >= max(_CONVINCING / 2, sum(own) + _CONVINCING):
+            # A short text cannot gather as much evidence, so all of it must read well.
+            if passage == text and sum(reading) >= max(
+                _CONVINCING / 2, sum(as_written) + _CONVINCING
+            ):
                 return True
     return False
 
@@ -104,7 +107,7 @@ def _has_shape_of_utf8(text: str) -> bool:
     Decoders drop the bytes that they cannot read, and then too little may be left to read again.
     """
     characters = "".join({character for character in text if not character.isascii()})
-    count = sum(_steps(characters))
+    count = sum(_evidence(characters))
     # The fewer the characters, the more unlikely they must be.
     if len(characters) < _LEAST_CHARACTERS or count > min(2 * len(characters) - 2 * _CONVINCING, 0):
         return False
@@ -113,28 +116,28 @@ def _has_shape_of_utf8(text: str) -> bool:
 
 
 def _other_readings(text: str) -> Iterator[list[float]]:
-    """The text's steps for each encoding that it may have been read as, and have been in."""
+    """The evidence of the text after undoing each possible wrong decoding."""
     for wrong in ("cp1252", *_LEGACY):
         data = text.encode(wrong, "replace")
         if 2 * data.count(b"?") > len(text):
             continue
-        yield _steps(data.decode("utf-8", "replace"), _VALID_UTF8)
+        yield _evidence(data.decode("utf-8", "replace"), _VALID_UTF8)
         # Where a character is one byte, a lost one puts all that follow out of step.
         starts = (0, 1) if wrong in ("cp1252", "cp932") else (0,)
         for right, start in product(_LEGACY, starts):
             if right != wrong:
-                yield _steps(data[start:].decode(right, "replace"))
+                yield _evidence(data[start:].decode(right, "replace"))
 
 
-def _steps(text: str, bonus: float = 0) -> list[float]:
-    """What each character counts towards the text being real. A repeat is no further evidence."""
+def _evidence(text: str, bonus: float = 0) -> list[float]:
+    """Each character's evidence that the text is real. A repeated character adds none."""
     weights = _weights(bonus)
     steps = (weights.get(character, _RARE) for character in text)
     return [min(step, 0) if text.index(text[at]) < at else step for at, step in enumerate(steps)]
 
 
-def _best_stretch(steps: list[float]) -> float:
-    """The most that consecutive characters count."""
+def _best_run(steps: list[float]) -> float:
+    """The largest sum of consecutive characters' evidence."""
     return max(accumulate(steps, lambda total, step: max(total + step, 0.0), initial=0.0))
 
 
@@ -160,8 +163,8 @@ def _frequent() -> str:
 
 @cache
 def _everyday() -> str:
-    found = {chr(point) for point in (*range(0x3041, 0x3094), *range(0x30A1, 0x30F7))}
+    characters = {chr(point) for point in (*range(0x3041, 0x3094), *range(0x30A1, 0x30F7))}
     for encoding, (first, last) in _EVERYDAY.items():
         decoded = (code.to_bytes(2).decode(encoding, "replace") for code in range(first, last + 1))
-        found |= {character for character in decoded if len(character) == 1}
-    return "".join(sorted(found - {"\ufffd"}))
+        characters |= {character for character in decoded if len(character) == 1}
+    return "".join(sorted(characters - {"\ufffd"}))

@@ -40,7 +40,7 @@ class Mention:
     parts: frozenset[Decimal] = frozenset()
     """The separate numbers that it could be, as in a date or a time."""
     stated: bool = True
-    """False for a word that may not be meant as a number, which can only explain another."""
+    """False for a word that may be no number. It can match a number, but needs no match."""
     implied: frozenset[Decimal] = frozenset()
     """Other numbers that a translation of it may hold: 20:30 is half past 8."""
     percent_off: Decimal | None = None

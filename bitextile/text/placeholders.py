@@ -33,7 +33,7 @@ class _Placeholder(NamedTuple):
     position: str = ""
     """Its argument's number, if printf is told one."""
     certain: bool = True
-    """False for what may be prose, as in 50%off, which can only explain another."""
+    """False if it may be prose, as in 50%off. It can then match a placeholder, but needs none."""
 
 
 def conflict(src: str, tgt: str, langs: LanguagePair) -> bool:
@@ -41,53 +41,53 @@ def conflict(src: str, tgt: str, langs: LanguagePair) -> bool:
     a, b = _read(src, langs[0]), _read(tgt, langs[1])
     if a and b and _are_dates(a + b):
         return False
-    if not all(any(own.position for own in side) for side in (a, b)):
-        a, b = ([own._replace(position="") for own in side] for side in (a, b))
+    if not all(any(slot.position for slot in side) for side in (a, b)):
+        a, b = ([slot._replace(position="") for slot in side] for side in (a, b))
     return _lacks(a, b) or _lacks(b, a)
 
 
 def _lacks(placeholders: list[_Placeholder], others: list[_Placeholder]) -> bool:
     needed = Counter((other.name, other.position) for other in others if other.certain)
-    return bool(needed - Counter((own.name, own.position) for own in placeholders))
+    return bool(needed - Counter((slot.name, slot.position) for slot in placeholders))
 
 
 def _are_dates(placeholders: list[_Placeholder]) -> bool:
     """Whether these are strftime's fields, of which each language chooses its own."""
-    names = {own.name for own in placeholders}
+    names = {slot.name for slot in placeholders}
     return names <= _DATE_FIELDS and not names.isdisjoint(_ONLY_DATE_FIELDS)
 
 
 def _read(text: str, lang: Language) -> list[_Placeholder]:
     """A text's placeholders. One with a name or a number counts once, however often it is used."""
     in_order, labelled = [], set()
-    for found in _PLACEHOLDER.finditer(text):
-        if found["named"]:
-            name = re.sub(r"[:!].*|[$%#{}() ]", "", found["named"])
+    for match in _PLACEHOLDER.finditer(text):
+        if match["named"]:
+            name = re.sub(r"[:!].*|[$%#{}() ]", "", match["named"])
             if not name:
                 in_order.append(_Placeholder("{}"))
             else:  # $US is a currency.
-                labelled.add(_Placeholder(f"{{{name}}}", certain=found[0][-1] in "})%"))
-        elif found["number"]:
-            percentage = lang.percent_first or _AFTER_FIGURE.search(_before(found))
-            labelled.add(_Placeholder(found[0], certain=not percentage))
-        elif found["key"]:
-            labelled.add(_Placeholder(f"{{{found['key']}}}"))
-        elif found["type"]:
-            name = "%d" if found["type"] in "iu" else f"%{found['type']}"
-            if found["position"]:
-                labelled.add(_Placeholder(name, found["position"]))
+                labelled.add(_Placeholder(f"{{{name}}}", certain=match[0][-1] in "})%"))
+        elif match["number"]:
+            percentage = lang.percent_first or _AFTER_FIGURE.search(_before(match))
+            labelled.add(_Placeholder(match[0], certain=not percentage))
+        elif match["key"]:
+            labelled.add(_Placeholder(f"{{{match['key']}}}"))
+        elif match["type"]:
+            name = "%d" if match["type"] in "iu" else f"%{match['type']}"
+            if match["position"]:
+                labelled.add(_Placeholder(name, match["position"]))
             else:
-                in_order.append(_Placeholder(name, certain=not _is_prose(found, lang)))
+                in_order.append(_Placeholder(name, certain=not _is_prose(match, lang)))
     return in_order + list(labelled)
 
 
-def _is_prose(found: re.Match[str], lang: Language) -> bool:
+def _is_prose(match: re.Match[str], lang: Language) -> bool:
     """Whether this may be a percent sign that runs into a word."""
-    if lang.percent_first and found[0][1] in "123456789":
+    if lang.percent_first and match[0][1] in "123456789":
         return True
-    after = found.string[found.end() : found.end() + 1]
-    return bool(_AFTER_FIGURE.search(_before(found))) or after.islower()
+    after = match.string[match.end() : match.end() + 1]
+    return bool(_AFTER_FIGURE.search(_before(match))) or after.islower()
 
 
-def _before(found: re.Match[str]) -> str:
-    return found.string[max(found.start() - 8, 0) : found.start()]
+def _before(match: re.Match[str]) -> str:
+    return match.string[max(match.start() - 8, 0) : match.start()]

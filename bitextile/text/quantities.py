@@ -18,7 +18,7 @@ from bitextile.text.languages import Language, LanguagePair
 from bitextile.text.units import Kind, Readings, table, vocabulary_of
 
 _LONGEST = 100  # Characters. Anything longer is a code.
-_MOST = 50  # Quantities of one text that are tried as conversions, each against each.
+_MOST = 50  # The most quantities of a text that are compared pairwise as conversions.
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def conflicting(src: pl.Series, tgt: pl.Series, langs: LanguagePair, kind: Kind)
 def without_conversions(
     src: pl.Series, tgt: pl.Series, langs: LanguagePair
 ) -> tuple[pl.Series, pl.Series]:
-    """Pairs of texts without what one has converted from the other, as 5 km from 3.1 miles."""
+    """Remove the quantities that one side has converted from the other, as 5 km from 3.1 miles."""
     pairs = pl.DataFrame({"src": src, "tgt": tgt})
     sides = [
         pairs.select(numerals.respelled(pl.col(side), lang)).to_series().to_list()
@@ -57,8 +57,8 @@ def without_conversions(
         for row, written in enumerate(_written(pairs, langs, kind)):
             for a, b in product(*(side[:_MOST] for side in written)):
                 if _converted(_read(a, langs[0], kind), _read(b, langs[1], kind), kind):
-                    for texts, own in zip(sides, (a, b), strict=True):
-                        texts[row] = re.sub(rf"(?i)(?<!\d){re.escape(own)}", " ; ", texts[row])
+                    for texts, quantity in zip(sides, (a, b), strict=True):
+                        texts[row] = re.sub(rf"(?i)(?<!\d){re.escape(quantity)}", " ; ", texts[row])
     return pl.Series(sides[0]), pl.Series(sides[1])
 
 
@@ -101,7 +101,7 @@ def _units_by_figure(quantities: list[Quantity]) -> dict[Decimal, set[tuple[Read
 
 @cache
 def _agree(a: tuple[Readings, ...], b: tuple[Readings, ...], kind: Kind) -> bool:
-    """Whether the usual reading of one word is a reading of the other. No word agrees with any."""
+    """Whether one side's usual unit is a reading of the other's. A bare figure agrees with any."""
     if not (a and b) or any(x[0] in y or y[0] in x for x, y in product(a, b)):
         return True
     # 100 yards are about 100 metres, but $100 is never €100.
@@ -121,7 +121,7 @@ def _converted(a: Quantity, b: Quantity, kind: Kind) -> bool:
 def _equal(a: Quantity, b: Quantity, kind: Kind) -> bool | None:
     """Whether two quantities are about as large, or None if no fixed factor converts them."""
     row, units = table()[kind], (a.units[0][0], b.units[0][0])
-    sizes = next((own for own in row["sizes"] if all(unit in own for unit in units)), None)
+    sizes = next((group for group in row["sizes"] if all(unit in group for unit in units)), None)
     if sizes is None:
         return False
     if not (sizes[units[0]] and sizes[units[1]]):
@@ -137,11 +137,11 @@ def _equal(a: Quantity, b: Quantity, kind: Kind) -> bool | None:
 @lru_cache(maxsize=200_000)
 def _read(written: str, lang: Language, kind: Kind) -> Quantity:
     vocabulary = vocabulary_of(lang, kind)
-    found = vocabulary.parts.fullmatch(written) if len(written) < _LONGEST else None
-    if not found:
+    match = vocabulary.parts.fullmatch(written) if len(written) < _LONGEST else None
+    if not match:
         return Quantity(frozenset(), ())
-    spelled = lang.number_words.get(found["number"])
-    values = {Decimal(spelled)} if spelled else numerals.read(found["number"], lang).values
-    power = vocabulary.power(found["scale"])
-    units = (vocabulary.readings(found[place]) for place in ("before", "after") if found[place])
+    spelled = lang.number_words.get(match["number"])
+    values = {Decimal(spelled)} if spelled else numerals.read(match["number"], lang).values
+    power = vocabulary.power(match["scale"])
+    units = (vocabulary.readings(match[place]) for place in ("before", "after") if match[place])
     return Quantity(frozenset(value.scaleb(power) for value in values), tuple(units))

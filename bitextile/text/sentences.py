@@ -1,4 +1,4 @@
-"""Splitting cleaned text into sentences. In doubt it does not: a clause is worse than two sentences.
+"""Splitting clean text into sentences. In doubt it does not split, since a fragment is worse.
 
 Cleaned text holds no line break, so one marks each cut. A language's `sentence_ends` propose the
 cuts, and the steps here take back those that are wrong in any language.
@@ -50,7 +50,7 @@ def sentences(text: pl.Expr, lang: Language) -> pl.Expr:
 
 
 def _checked(texts: pl.Series, lang: Language) -> pl.Series:
-    """The texts without their wrong cuts. Most texts have no cut, and cost one search."""
+    """Remove the wrong cuts from texts. Most texts have no cut, and cost one search."""
     rows = texts.str.contains("\n", literal=True).arg_true()
     if rows.is_empty():
         return texts
@@ -71,12 +71,12 @@ def _labels_joined(texts: pl.Series, lang: Language) -> pl.Series:
 
 
 def _cut_before_labels(texts: pl.Series, word: str) -> pl.Series:
-    """Start an item at its label, where the sentence before it ends in a regex for a `word`."""
+    """Cut before a list item's label, where the sentence before it ends in the regex `word`."""
     return texts.str.replace_all(f"((?:{word})[.!?] )({_LABEL}\n)", "${1}\n${2}")
 
 
 def _joined_after(texts: pl.Series, ending: str) -> pl.Series:
-    """Take back the cut after each piece that ends in a regex. Only its end is searched."""
+    """Remove the cut after each piece whose end matches the regex `ending`."""
     piece = pl.element()
     wrong = piece.str.contains(f"(?:{ending})\n$")
     pieces = texts.str.split("\n", inclusive=True)

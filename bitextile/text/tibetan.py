@@ -16,7 +16,9 @@ _COMPOSED = {
 _SUBJOINED, _VOWELS, _NASALS = "\u0f8d-\u0fbc", "\u0f71-\u0f7d\u0f80\u0f81", "\u0f7e\u0f82\u0f83"
 _TSA_PHRU, _VISARGA = "\u0f39", "\u0f7f"
 # The order in which marks follow their letter. NFC sorts only the vowels among themselves.
-_ORDER = [re.compile(f"[{own}]") for own in (_SUBJOINED + _TSA_PHRU, _VOWELS, _NASALS, _VISARGA)]
+_ORDER = [
+    re.compile(f"[{marks}]") for marks in (_SUBJOINED + _TSA_PHRU, _VOWELS, _NASALS, _VISARGA)
+]
 _MARKS = re.compile(f"[{_SUBJOINED}{_TSA_PHRU}{_VOWELS}{_NASALS}{_VISARGA}]{{2,}}")
 
 IRREGULAR = (

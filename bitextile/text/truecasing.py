@@ -11,26 +11,18 @@ _FIRST = rf"^(?<before>[\p{{P}}\s]*)(?<word>{_WORD})(?<after>.*)$"
 
 
 def learn(texts: Iterable[pl.Series], lang: Language) -> pl.Series:
-    """The capitalised words that are more often in lower case, where no sentence starts."""
+    """The capitalised forms of words that are usually in lower case inside a sentence."""
     counts = pl.DataFrame(schema={"word": pl.String, "count": pl.Int64})
-    for own in texts:
-        inner = own.str.replace_all(rf"(?:^|[.!?:] )[\p{{P}}\s]*{_WORD}", " ")
-        words = (
-            inner.str.extract_all(rf"\b[\p{{Lu}}\p{{Ll}}]{_WORD[:-1]}*")
-            .explode()
-            .drop_nulls()
-            .alias("word")
-        )
-        counts = (
-            pl.concat([counts, words.value_counts().cast({"count": pl.Int64})])
-            .group_by("word")
-            .sum()
-        )
+    for chunk in texts:
+        inner = chunk.str.replace_all(rf"(?:^|[.!?:] )[\p{{P}}\s]*{_WORD}", " ")
+        words = inner.str.extract_all(r"\b[\p{Lu}\p{Ll}][\p{L}\p{M}]*").explode().drop_nulls()
+        new = words.alias("word").value_counts().cast({"count": pl.Int64})
+        counts = pl.concat([counts, new]).group_by("word").sum()
     lower = counts.select(word=_capitalised(pl.col("word"), lang), lower="count").filter(
         counts["word"].str.contains(r"^\p{Ll}[\p{Ll}\p{M}]*$")
     )
-    both = lower.join(counts, on="word", how="left")
-    return both.filter(pl.col("lower") > pl.col("count").fill_null(0))["word"].unique().sort()
+    cases = lower.join(counts, on="word", how="left")
+    return cases.filter(pl.col("lower") > pl.col("count").fill_null(0))["word"].unique().sort()
 
 
 def truecase(texts: pl.Series, lowered: pl.Series, lang: Language) -> pl.Series:
@@ -41,7 +33,7 @@ def truecase(texts: pl.Series, lowered: pl.Series, lang: Language) -> pl.Series:
 
 
 def recase(texts: pl.Series, lang: Language) -> pl.Series:
-    """A word such as iPhone stays as it is."""
+    """Capitalise each first word, unless it has a capital already, as iPhone does."""
     word = pl.col("word")
     return _with_first(
         texts,
@@ -54,8 +46,8 @@ def _capitalised(word: pl.Expr, lang: Language) -> pl.Expr:
 
 
 def _lowered(word: pl.Expr, lang: Language) -> pl.Expr:
-    own = {capital: small for small, capital in lang.capitals.items()}
-    return word.str.head(1).replace(own).str.to_lowercase() + word.str.slice(1)
+    special = {capital: small for small, capital in lang.capitals.items()}
+    return word.str.head(1).replace(special).str.to_lowercase() + word.str.slice(1)
 
 
 def _with_first(texts: pl.Series, word: pl.Expr) -> pl.Series:

@@ -26,10 +26,10 @@ class Vocabulary:
 
     def __init__(self, lang: Language, kind: Kind) -> None:
         row = table()[kind]
-        own = row.get("language", {}).get(lang.tag, {})
+        local = row.get("language", {}).get(lang.tag, {})
         self._readings = {
             word: tuple(readings.split())
-            for readings, words in (*row["words"].items(), *own.items())
+            for readings, words in (*row["words"].items(), *local.items())
             for word in _words(words, lang)
         }
         self._powers = {
@@ -73,7 +73,7 @@ def table() -> dict[str, Any]:
 
 
 def _words(listed: str, lang: Language) -> list[str]:
-    """Those of a list that have only the language's letters, or ASCII's."""
+    """Split a comma-separated list, and keep the words in the language's script or in ASCII."""
     words = pl.Series([word.strip() for word in listed.split(",")])
     return words.filter(~words.str.contains(rf"[\p{{L}}--[{lang.letters}a-zµ]]")).to_list()
 

@@ -27,16 +27,16 @@ def own_letters(texts: pl.Series) -> pl.Series:
 
 def guessed_letters(texts: pl.Series) -> pl.Series:
     """Texts with the likelier reading of each ه and ی. It is good enough for a key, not to publish."""
-    return only(texts, _DOUBTFUL, lambda own: pl.Series(map(_guessed, own)))
+    return only(texts, _DOUBTFUL, lambda rows: pl.Series(map(_guessed, rows)))
 
 
 def _guessed(text: str) -> str:
     """No word starts with a vowel, and no two vowels meet. Elsewhere the vowel is the likelier."""
     letters = list(f" {text} ")
-    for found in re.finditer(_DOUBTFUL, text):
-        place = found.start() + 1
+    for match in re.finditer(_DOUBTFUL, text):
+        place = match.start() + 1
         before, after = letters[place - 1], letters[place + 1]
-        vowel, consonant = _READINGS[found[0]]
+        vowel, consonant = _READINGS[match[0]]
         no_vowel_fits = not before.isalpha() or before in _VOWELS or after in _VOWELS
         letters[place] = consonant if no_vowel_fits else vowel
     return "".join(letters[1:-1])

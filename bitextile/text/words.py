@@ -1,4 +1,4 @@
-"""Dividing clean text into words or smaller units, and joining them again."""
+"""Segmenting clean text into words or smaller units, and joining them again."""
 
 import re
 import unicodedata
@@ -55,7 +55,7 @@ class Unit:
     def split(self, texts: pl.Series, lang: Language) -> pl.Series:
         """The list of each text's units, with the marks that `join` needs to give it back."""
         units = self.cut(texts, lang)
-        return _marked(units, texts, lang) if self.join is _unmoses and lang.spaced else units
+        return _marked(units, texts, lang) if self.join is _detokenised and lang.spaced else units
 
 
 def _matches(pattern: str) -> Callable[[pl.Series, Language], pl.Series]:
@@ -66,7 +66,7 @@ def _marking_spaces(pattern: str) -> Callable[[pl.Series, Language], pl.Series]:
     return lambda texts, lang: texts.str.replace_all(" ", SPACE).str.extract_all(pattern)
 
 
-def _at_marks(texts: pl.Series, lang: Language) -> pl.Series:
+def _joined_at_marks(texts: pl.Series, lang: Language) -> pl.Series:
     return texts.str.replace_all(" ", "").str.replace_all(SPACE, " ").str.normalize("NFC")
 
 
@@ -84,14 +84,14 @@ def _segmenter(load: Callable[[Language], Cut]) -> Callable[[pl.Series, Language
 
     def split(texts: pl.Series, lang: Language) -> pl.Series:
         cut = loaded(lang)
-        found = ([word for word in cut(text) if word.strip(" \u200b")] for text in texts)
-        return pl.Series(texts.name, found, pl.List(pl.String))
+        units = ([word for word in cut(text) if word.strip(" \u200b")] for text in texts)
+        return pl.Series(texts.name, units, pl.List(pl.String))
 
     return split
 
 
-def _disguising(cut: Cut, letters: str = _MONGOLIAN, stand_in: str = "x") -> Cut:
-    """Show a library a Latin letter in place of each of some `letters`, so that it keeps them whole."""
+def _protecting(cut: Cut, letters: str = _MONGOLIAN, stand_in: str = "x") -> Cut:
+    """Wrap a segmenter so that it sees `stand_in` for each of `letters`, and keeps them together."""
     disguised, shown = re.compile(letters), re.compile(stand_in)
     originals = re.compile(f"{letters}|{stand_in}")
 
@@ -105,7 +105,7 @@ def _disguising(cut: Cut, letters: str = _MONGOLIAN, stand_in: str = "x") -> Cut
     return whole
 
 
-def _extra(module: str, extra: str, lang: Language) -> Any:
+def _import_extra(module: str, extra: str, lang: Language) -> Any:
     try:
         return import_module(module)
     except ImportError:
@@ -121,10 +121,10 @@ def _moses(lang: Language) -> Cut:
     cut = partial(MosesTokenizer(lang.base).tokenize, escape=False)
     letters = f"{_MONGOLIAN}|{_EAST_ASIAN}" if lang.spaced else _MONGOLIAN
     # The stand-in has no case, since Moses leaves a stop on a word before a small letter.
-    return _disguising(cut, letters, "ǂ")
+    return _protecting(cut, letters, "ǂ")
 
 
-def _unmoses(texts: pl.Series, lang: Language) -> pl.Series:
+def _detokenised(texts: pl.Series, lang: Language) -> pl.Series:
     from sacremoses import MosesDetokenizer
 
     joiner = MosesDetokenizer(lang.base)
@@ -133,7 +133,7 @@ def _unmoses(texts: pl.Series, lang: Language) -> pl.Series:
     if lang.spaced:
         texts = texts.str.replace_all(f" ({_EAST_ASIAN})", " \ufdd1${1}")
     tokens = texts.str.split(" ").to_list()
-    joined = pl.Series([joiner.detokenize(own, unescape=False) for own in tokens], dtype=pl.String)
+    joined = pl.Series([joiner.detokenize(row, unescape=False) for row in tokens], dtype=pl.String)
     joined = joined.str.replace_many({"\ufdd0": "\u202f", "\ufdd1": ""})
     # It knows none of these marks.
     marks = "[،؛؟۔।॥։።᠂᠃]" if lang.script == "Latn" else "[،؛؟۔।॥։።᠂᠃»]"
@@ -143,20 +143,22 @@ def _unmoses(texts: pl.Series, lang: Language) -> pl.Series:
 
 
 def _marked(units: pl.Series, texts: pl.Series, lang: Language) -> pl.Series:
-    """Units with SPACE or JOINER wherever Moses' rules would space them otherwise than the text.
+    """Insert SPACE or JOINER wherever Moses' detokeniser would not restore the text's spacing.
 
     Texts in the scripts that those rules were made for keep Moses' own tokens.
     """
     rows = texts.str.contains(_BEYOND_MOSES).arg_true()
     if rows.is_empty():
         return units
-    found = units.to_list()
-    for row, joined in zip(rows, _unmoses(units.gather(rows).list.join(" "), lang), strict=True):
-        tokens, found[row] = found[row], []
+    marked = units.to_list()
+    for row, joined in zip(
+        rows, _detokenised(units.gather(rows).list.join(" "), lang), strict=True
+    ):
+        tokens, marked[row] = marked[row], []
         spaces = _spaces_before(tokens, texts[row]), _spaces_before(tokens, joined)
         for token, written, guessed in zip(tokens, *spaces, strict=True):
-            found[row] += [token] if written == guessed else [SPACE if written else JOINER, token]
-    return pl.Series(units.name, found, units.dtype)
+            marked[row] += [token] if written == guessed else [SPACE if written else JOINER, token]
+    return pl.Series(units.name, marked, units.dtype)
 
 
 def _spaces_before(tokens: list[str], text: str) -> Iterator[bool]:
@@ -169,22 +171,22 @@ def _spaces_before(tokens: list[str], text: str) -> Iterator[bool]:
 
 
 def _icu(lang: Language) -> Cut:
-    breakers = _extra("icu4py.breakers", "burmese", lang)
-    return _disguising(lambda text: breakers.WordBreaker(text, lang.base))
+    breakers = _import_extra("icu4py.breakers", "burmese", lang)
+    return _protecting(lambda text: breakers.WordBreaker(text, lang.base))
 
 
 def _pythainlp(lang: Language) -> Cut:
-    return _disguising(_extra("pythainlp", "thai", lang).word_tokenize)
+    return _protecting(_import_extra("pythainlp", "thai", lang).word_tokenize)
 
 
 def _jieba(lang: Language) -> Cut:
-    jieba = _extra("jieba", "chinese", lang)
+    jieba = _import_extra("jieba", "chinese", lang)
     jieba.setLogLevel("WARNING")
-    return _disguising(jieba.cut)
+    return _protecting(jieba.cut)
 
 
 def _kiwi(lang: Language) -> Cut:
-    kiwi = _extra("kiwipiepy", "korean", lang).Kiwi()
+    kiwi = _import_extra("kiwipiepy", "korean", lang).Kiwi()
 
     def cut(text: str) -> list[str]:
         # Morphemes that fuse in one syllable stay together, so the units spell the text.
@@ -196,19 +198,19 @@ def _kiwi(lang: Language) -> Cut:
         parts = (text[a:b] for a, b in pairwise([0, *starts[1:], len(text)]))
         return [unit for part in parts for unit in part.replace(" ", f" {SPACE} ").split()]
 
-    return _disguising(cut)
+    return _protecting(cut)
 
 
 UNITS = {
     # A character of Chinese or Japanese is a word, and a run of other letters or digits is one.
     "characters": Unit(_matches(_WORD), close_up),
-    "spaces": Unit(_matches(_SPACED_WORD), _unmoses),
-    "syllables": Unit(_marking_spaces(_SYLLABLE), _at_marks),
-    "hangul": Unit(_hangul, _at_marks),
-    "jamo": Unit(_jamo, _at_marks),
-    "moses": Unit(_segmenter(_moses), _unmoses),
+    "spaces": Unit(_matches(_SPACED_WORD), _detokenised),
+    "syllables": Unit(_marking_spaces(_SYLLABLE), _joined_at_marks),
+    "hangul": Unit(_hangul, _joined_at_marks),
+    "jamo": Unit(_jamo, _joined_at_marks),
+    "moses": Unit(_segmenter(_moses), _detokenised),
     "jieba": Unit(_segmenter(_jieba), close_up),
-    "kiwi": Unit(_segmenter(_kiwi), _at_marks),
+    "kiwi": Unit(_segmenter(_kiwi), _joined_at_marks),
     "pythainlp": Unit(_segmenter(_pythainlp), close_up),
     "icu": Unit(_segmenter(_icu), close_up),
 }
@@ -238,8 +240,8 @@ def word_counts(texts: pl.Series, lang: Language) -> pl.Series:
 
 def plain_words(texts: pl.Series, lang: Language) -> pl.Series:
     """Each text's words in lower case, without punctuation and without a segmenter's help."""
-    found = texts.str.to_lowercase().str.replace_all("[་༌]", " ").str.extract_all(_plain(lang))
-    return found.list.filter(pl.element().str.contains(r"[\p{L}\p{N}]"))
+    tokens = texts.str.to_lowercase().str.replace_all("[་༌]", " ").str.extract_all(_plain(lang))
+    return tokens.list.filter(pl.element().str.contains(r"[\p{L}\p{N}]"))
 
 
 def stretches(texts: pl.Series, lang: Language) -> pl.Series:
@@ -248,7 +250,7 @@ def stretches(texts: pl.Series, lang: Language) -> pl.Series:
 
 
 def segmented(texts: pl.Series, lang: Language) -> pl.Series:
-    """The same as `stretches`, but in whole words where an unspaced language has a segmenter."""
+    """Like `stretches`, but with a segmenter's words where an unspaced language has one."""
     if lang.spaced or lang.words == "characters":
         return stretches(texts, lang)
     units = unit(lang).cut(texts.str.replace_all(" ", f" {SPACE} "), lang)
@@ -256,7 +258,7 @@ def segmented(texts: pl.Series, lang: Language) -> pl.Series:
 
 
 def _plain(lang: Language) -> str:
-    """Where words need a segmenter, letters stand in for them."""
+    """A regex for a word without a segmenter. Where one would be needed, it matches a letter."""
     if lang.words == "syllables":
         return _SYLLABLE
     return _WORD if lang.spaced or lang.words in _HAN else r"[^ ]\p{M}*"

@@ -24,8 +24,10 @@ class Batch(NamedTuple):
 
 @dataclass(frozen=True)
 class _Side:
+    """One side of a corpus, as a flat array of token ids."""
+
     ids: NDArray[np.int32]
-    """Every text's, end to end."""
+    """The ids of all texts, concatenated."""
     lengths: NDArray[np.int64]
     starts: NDArray[np.int64]
 
@@ -34,18 +36,17 @@ class _Side:
         ids, lengths = [], []
         for texts, opening in parts:
             for start in range(0, len(texts), 50_000):
-                encoded = [
-                    opening + own for own in encode(texts.slice(start, 50_000).to_list(), side)
-                ]
+                chunk = texts.slice(start, 50_000).to_list()
+                encoded = [opening + tokens for tokens in encode(chunk, side)]
                 ids.append(np.fromiter(chain.from_iterable(encoded), np.int32))
                 lengths.append(np.fromiter(map(len, encoded), np.int64))
         sizes = np.concatenate(lengths)
         return cls(np.concatenate(ids), sizes, sizes.cumsum() - sizes)
 
     def padded(self, rows: NDArray[np.int64], pad: int) -> Tensor:
-        places = np.arange(self.lengths[rows].max())
-        ids = self.ids.take(self.starts[rows, None] + places, mode="clip")
-        return torch.from_numpy(np.where(places < self.lengths[rows, None], ids, pad)).long()
+        positions = np.arange(self.lengths[rows].max())
+        ids = self.ids.take(self.starts[rows, None] + positions, mode="clip")
+        return torch.from_numpy(np.where(positions < self.lengths[rows, None], ids, pad)).long()
 
 
 class Corpus:
@@ -59,18 +60,18 @@ class Corpus:
         self.tokens, self.pad = int(self.tgt.lengths[self.rows].sum()), pad
 
     def epoch(self, tokens: int, seed: tuple[int, int]) -> list[NDArray[np.int64]]:
-        """The rows of shuffled batches, each of like lengths and about so many target tokens."""
-        draw = np.random.default_rng(seed)
-        rows = draw.permutation(self.rows)
+        """Shuffled batches of row numbers, with similar lengths and about `tokens` target tokens."""
+        rng = np.random.default_rng(seed)
+        rows = rng.permutation(self.rows)
         src, tgt = self.src.lengths[rows], self.tgt.lengths[rows]
         rows = rows[np.lexsort((tgt, (src + tgt) // 2))]
         batch = (self.tgt.lengths[rows].cumsum() - 1) * self.steps(tokens) // self.tokens
         batches = np.split(rows, np.flatnonzero(np.diff(batch)) + 1)
-        return [batches[n] for n in draw.permutation(len(batches))]
+        return [batches[n] for n in rng.permutation(len(batches))]
 
     def steps(self, tokens: int) -> int:
         return -(-self.tokens // tokens)
 
     def batches(self, rows: Iterator[NDArray[np.int64]], device: torch.device) -> Iterator[Batch]:
-        for own in rows:
-            yield Batch(*(side.padded(own, self.pad).to(device) for side in (self.src, self.tgt)))
+        for batch in rows:
+            yield Batch(*(side.padded(batch, self.pad).to(device) for side in (self.src, self.tgt)))

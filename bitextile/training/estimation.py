@@ -15,7 +15,7 @@ from torch import Tensor
 from bitextile.models.transquest import Pair, TransQuest
 from bitextile.training.loop import LoopOptions, train
 
-_MADE_UP = 0.25  # Bad pairs that are added, for each real one.
+_MISMATCHED_SHARE = 0.25  # Mismatched pairs that `augment` adds for each real pair.
 _REVERSAL = 0.1
 _FOCUS = 2
 
@@ -43,22 +43,24 @@ def train_estimator(
     checkpoint: Path, rated: pl.DataFrame, mixed: pl.DataFrame, options: EstimationOptions
 ) -> TransQuest:
     """Train on `src`, `tgt` and `rating`, and on the `mixed` rows of a less biased language pair."""
-    examples = [
-        Example((src, tgt), rating) for src, tgt, rating in rated["src", "tgt", "rating"].rows()
-    ]
+    examples = _examples(rated)
     if options.focal:
-        examples = _focused(checkpoint, examples, options)
+        examples = _with_focal_weights(checkpoint, examples, options)
     if options.augment:
         examples += mismatched(examples, random.Random(options.seed))
-    examples += [
-        Example((src, tgt), rating) for src, tgt, rating in mixed["src", "tgt", "rating"].rows()
-    ]
-    return _fit(checkpoint, examples, options, "Training")
+    return _fit(checkpoint, examples + _examples(mixed), options, "Training")
 
 
-def mismatched(examples: list[Example], draw: random.Random) -> list[Example]:
+def _examples(rated: pl.DataFrame) -> list[Example]:
+    return [Example((src, tgt), score) for src, tgt, score in rated["src", "tgt", "rating"].rows()]
+
+
+def mismatched(examples: list[Example], rng: random.Random) -> list[Example]:
+    """Negative examples: sources paired with other rows' translations, at the worst rating."""
     worst = min(example.rating for example in examples)
-    chosen = draw.sample(examples, min(max(round(_MADE_UP * len(examples)), 2), len(examples)))
+    chosen = rng.sample(
+        examples, min(max(round(_MISMATCHED_SHARE * len(examples)), 2), len(examples))
+    )
     others = [*chosen[1:], chosen[0]]
     return [Example((a.pair[0], b.pair[1]), worst) for a, b in zip(chosen, others, strict=True)]
 
@@ -70,11 +72,11 @@ def focal_weights(errors: Tensor) -> Tensor:
 
 
 def reversed_gradient(states: Tensor) -> Tensor:
-    """The same values, through which the gradient flows backwards and weakened."""
+    """A gradient reversal layer: the identity, with its gradient negated and scaled down."""
     return (1 + _REVERSAL) * states.detach() - _REVERSAL * states
 
 
-def _focused(
+def _with_focal_weights(
     checkpoint: Path, examples: list[Example], options: EstimationOptions
 ) -> list[Example]:
     blind = [Example(("", example.pair[1]), example.rating) for example in examples]

@@ -1,4 +1,4 @@
-"""What a translator starts from: chance, a parent model, or word vectors."""
+"""A translator's initial weights: random, from a parent model, or from word vectors."""
 
 from collections.abc import Sequence
 
@@ -18,26 +18,30 @@ def fresh(kind: type[Network], preset: Preset, pieces: Pieces, seed: int) -> Net
     return kind(shape, len(pieces.ids), seed)
 
 
-def transferred(parent: Network, theirs: Pieces, pieces: Pieces, seed: int) -> Network:
-    """The parent's layers, and its embedding of each shared piece (Zoph et al. 2016)."""
+def transferred(parent: Network, parent_pieces: Pieces, pieces: Pieces, seed: int) -> Network:
+    """Copy a parent's layers, and its embeddings of the shared pieces (Zoph et al. 2016)."""
     child = type(parent)(parent.shape, len(pieces.ids), seed)
     child.positions = parent.positions
-    own, inherited = child.state_dict(), parent.state_dict()
-    shared = [(n, theirs.ids[piece]) for piece, n in pieces.ids.items() if piece in theirs.ids]
-    here, there = torch.tensor(shared).T
+    weights, inherited = child.state_dict(), parent.state_dict()
+    shared = [
+        (n, parent_pieces.ids[piece])
+        for piece, n in pieces.ids.items()
+        if piece in parent_pieces.ids
+    ]
+    child_ids, parent_ids = torch.tensor(shared).T
     embeddings, bias = inherited.pop("shared.weight"), inherited.pop("final_logits_bias")
-    own["shared.weight"] *= embeddings.std() / own["shared.weight"].std()
-    own["shared.weight"][here] = embeddings[there]
-    own["final_logits_bias"][0, here] = bias[0, there]
-    child.load_state_dict(own | inherited)
+    weights["shared.weight"] *= embeddings.std() / weights["shared.weight"].std()
+    weights["shared.weight"][child_ids] = embeddings[parent_ids]
+    weights["final_logits_bias"][0, child_ids] = bias[0, parent_ids]
+    child.load_state_dict(weights | inherited)
     return child
 
 
 def start_from_word_vectors(network: Network, pieces: Pieces, texts: Sequence[pl.Series]) -> None:
-    """Give each piece that the texts hold its skip-gram vector."""
+    """Initialise the embeddings with skip-gram vectors learned from the texts."""
     shuffled = pl.concat(texts).shuffle(seed=0)
-    found = word_vectors.learn(
+    vectors = word_vectors.learn(
         (pieces.source.encode(t, out_type=str) for t in shuffled), network.shape.d_model
     )
-    for piece in found.keys() & pieces.ids.keys():
-        network.shared.weight.data[pieces.ids[piece]] = torch.from_numpy(found[piece])
+    for piece in vectors.keys() & pieces.ids.keys():
+        network.shared.weight.data[pieces.ids[piece]] = torch.from_numpy(vectors[piece])

@@ -31,7 +31,10 @@ def descend(
     rate: Callable[[int], float],
     start: int = 0,
 ) -> Iterator[int]:
-    """Take a step for each batch, at a share of the full rate, and yield the steps taken so far."""
+    """Take one gradient step for each batch, and yield the number of steps so far.
+
+    `rate(step)` is the schedule, as a multiple of each optimiser's initial learning rate.
+    """
     groups = [group for optimiser in optimisers for group in optimiser.param_groups]
     parameters = [parameter for group in groups for parameter in group["params"]]
     for step, batch in enumerate(batches, start):
@@ -53,10 +56,10 @@ def train(
     options: LoopOptions,
     label: str,
 ) -> None:
-    """Fine-tune for some epochs with AdamW, at a rate that rises and then falls to nothing."""
-    draw = random.Random(options.seed)
+    """Fine-tune with AdamW, with a linear warm-up and a linear decay of the learning rate."""
+    rng = random.Random(options.seed)
     batches = [
-        b for _ in range(options.epochs) for b in _epoch(examples, length, options.batch_size, draw)
+        b for _ in range(options.epochs) for b in _epoch(examples, length, options.batch_size, rng)
     ]
     parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(parameters, options.learning_rate, fused=True)
@@ -73,12 +76,12 @@ def train(
 
 
 def _epoch(
-    examples: Sequence[Example], length: Callable[[Example], int], size: int, draw: random.Random
+    examples: Sequence[Example], length: Callable[[Example], int], size: int, rng: random.Random
 ) -> list[list[Example]]:
-    """Shuffled batches of like lengths, so that little is padding."""
-    shuffled, pool = draw.sample(examples, len(examples)), size * _SORTED_BATCHES
+    """Shuffled batches of similar lengths, to keep padding small."""
+    shuffled, pool = rng.sample(examples, len(examples)), size * _SORTED_BATCHES
     ordered = [
         e for n in range(0, len(shuffled), pool) for e in sorted(shuffled[n : n + pool], key=length)
     ]
     batches = [ordered[start : start + size] for start in range(0, len(ordered), size)]
-    return draw.sample(batches, len(batches))
+    return rng.sample(batches, len(batches))

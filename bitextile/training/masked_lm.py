@@ -11,7 +11,7 @@ from bitextile.models.translate.network import POSITIONS, Network, Shape
 from bitextile.models.translate.pieces import END, Pieces
 
 RATE = 0.2
-"""Of the usual one, which would undo what the model knows."""
+"""A multiple of the usual learning rate, which would erase the pretrained weights."""
 
 _NAMES = {
     "self_attn.q_proj": "attention.self.query",
@@ -23,16 +23,17 @@ _NAMES = {
     "fc2": "output.dense",
     "final_layer_norm": "output.LayerNorm",
 }
-_TYPICAL = slice(1, 40)  # Positions.
+_TYPICAL = slice(1, 40)  # The positions that most tokens have.
 
 
 @torch.no_grad()
 def initialised(
     kind: type[Network], folder: Path, first: int, decoder_layers: int, pieces: Pieces, seed: int
 ) -> Network:
-    """The encoder has all the model's layers and the decoder its lowest, with new cross-attention.
+    """Build a translator from the masked language model in `folder`.
 
-    A piece starts from the mean of the model's tokens for it. `first` is the model's first position.
+    The encoder copies all its layers and the decoder its lowest, with new cross-attention. Each
+    piece's embedding is the mean of the model's tokens for it. `first` is its first position id.
     """
     from transformers import AutoModel, AutoTokenizer
 
@@ -44,9 +45,11 @@ def initialised(
     shape = Shape(config.hidden_size, len(layers), min(decoder_layers, len(layers)), *sizes)
     network = kind(shape, len(pieces.ids), seed)
     for stack in (network.encoder, network.decoder):
-        for own, theirs in zip(stack, layers, strict=False):
-            for here, there in _NAMES.items():
-                own.get_submodule(here).load_state_dict(theirs.get_submodule(there).state_dict())
+        for layer, pretrained in zip(stack, layers, strict=False):
+            for our_name, their_name in _NAMES.items():
+                layer.get_submodule(our_name).load_state_dict(
+                    pretrained.get_submodule(their_name).state_dict()
+                )
     table = model.embeddings.word_embeddings.weight
     words = torch.stack([table[_tokens(tokenizer, piece)].mean(0) for piece in pieces.names])
     words, network.positions = _normalised(words, model.embeddings, first)
@@ -65,12 +68,17 @@ def _tokens(tokenizer: Any, piece: str) -> list[int]:
 
 
 def _normalised(words: Tensor, embeddings: Any, first: int) -> tuple[Tensor, Tensor]:
-    """Marian has no norm after its embeddings, so that is folded into the words and positions."""
-    places = embeddings.position_embeddings.weight[first:]
-    places = places[torch.arange(1, POSITIONS + 1).clamp(max=len(places) - 1)]  # 0 is for <s>.
-    typical, norm = places[_TYPICAL].mean(0), embeddings.LayerNorm
-    words, places = words + typical + embeddings.token_type_embeddings.weight[0], places - typical
-    words, places = (own - own.mean(1, keepdim=True) for own in (words, places))
-    spread = (words.var(1, keepdim=True) + places[_TYPICAL].var(1).mean()).sqrt()
+    """Fold BERT's embedding LayerNorm into the word and position tables, since Marian has none."""
+    positions = embeddings.position_embeddings.weight[first:]
+    positions = positions[
+        torch.arange(1, POSITIONS + 1).clamp(max=len(positions) - 1)
+    ]  # 0 is for <s>.
+    typical, norm = positions[_TYPICAL].mean(0), embeddings.LayerNorm
+    words, positions = (
+        words + typical + embeddings.token_type_embeddings.weight[0],
+        positions - typical,
+    )
+    words, positions = (table - table.mean(1, keepdim=True) for table in (words, positions))
+    spread = (words.var(1, keepdim=True) + positions[_TYPICAL].var(1).mean()).sqrt()
     # The bias is the same for every word, so it goes with the positions and stays out of the logits.
-    return norm.weight * words / spread, norm.weight * places / spread.median() + norm.bias
+    return norm.weight * words / spread, norm.weight * positions / spread.median() + norm.bias

@@ -1,4 +1,4 @@
-"""What a translator learns from, and the share of an epoch that each language has."""
+"""A translator's training data, and temperature sampling over its languages."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -18,7 +18,7 @@ Key = TypeVar("Key")
 @dataclass(frozen=True)
 class Material:
     pairs: Mapping[LanguagePair, pl.DataFrame]
-    """Each direction's `src` and `tgt`. The first is the one that the dev set is in."""
+    """Each direction's `src` and `tgt`. The first direction is that of the dev set."""
     texts: Mapping[Language, pl.Series] = field(default_factory=dict)
     judge: Judge | None = None
 
@@ -28,30 +28,35 @@ class Material:
 
     @property
     def languages(self) -> list[Language]:
-        return list(dict.fromkeys([*(lang for way in self.pairs for lang in way), *self.texts]))
+        return list(
+            dict.fromkeys([*(lang for direction in self.pairs for lang in direction), *self.texts])
+        )
 
     @property
     def sides(self) -> list[pl.Series]:
-        """All its text."""
+        """Both sides of every direction, and the monolingual texts."""
         paired = (rows[side] for rows in self.pairs.values() for side in ("src", "tgt"))
         return [*paired, *self.texts.values()]
 
     @property
     def identity(self) -> object:
         paired = [rows.select(PAIR_HASH.sum()).item() for rows in self.pairs.values()]
-        alone = [pl.select(hashed(pl.lit(own)).sum()).item() for own in self.texts.values()]
-        ways = [[lang.tag for lang in way] for way in self.pairs]
-        return paired, alone, ways, self.languages, self.judge and self.judge.key
+        monolingual = [pl.select(hashed(pl.lit(text)).sum()).item() for text in self.texts.values()]
+        directions = [[lang.tag for lang in direction] for direction in self.pairs]
+        return paired, monolingual, directions, self.languages, self.judge and self.judge.key
 
     def both_ways(self) -> Self:
-        turned = {way[::-1]: rows.select(src="tgt", tgt="src") for way, rows in self.pairs.items()}
-        return replace(self, pairs={**self.pairs, **turned, **self.pairs})
+        reverse = {
+            direction[::-1]: rows.select(src="tgt", tgt="src")
+            for direction, rows in self.pairs.items()
+        }
+        return replace(self, pairs={**self.pairs, **reverse, **self.pairs})
 
 
 def mixed(
     sources: Mapping[Key, pl.DataFrame], options: TrainingOptions, epoch: int
 ) -> dict[Key, pl.DataFrame]:
-    """An epoch's rows by temperature, each with an `id` of its own."""
+    """Resample each source for one epoch by temperature, and give every row a unique `id`."""
     temperature = mixture.warmed(options.temperature, epoch, options.warm_up)
     rates = mixture.rates({key: len(rows) for key, rows in sources.items()}, temperature)
     numbered = {"id": pl.int_range(pl.len()).cast(pl.String)}

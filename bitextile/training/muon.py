@@ -13,7 +13,7 @@ from torch import Tensor
 
 _MOMENTUM, _DECAY = 0.9, 0.1
 _ITERATIONS = 4
-_A, _B, _C = 3.4445, -4.775, 2.0315  # Of the Newton-Schulz polynomial.
+_A, _B, _C = 3.4445, -4.775, 2.0315  # The coefficients of the Newton-Schulz iteration.
 
 
 class Muon(torch.optim.Optimizer):
@@ -21,7 +21,7 @@ class Muon(torch.optim.Optimizer):
         by_shape = defaultdict(list)
         for matrix in matrices:
             by_shape[matrix.shape].append(matrix)
-        super().__init__([{"params": own} for own in by_shape.values()], {"lr": lr})
+        super().__init__([{"params": same_shape} for same_shape in by_shape.values()], {"lr": lr})
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:

@@ -1,4 +1,4 @@
-"""The options of a translator's training, and the sizes that the amount of data chooses between."""
+"""A translator's training options, and the model sizes that suit each amount of data."""
 
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
@@ -10,7 +10,7 @@ from bitextile.options import Options
 
 class Preset(NamedTuple):
     pairs: float
-    """It suits up to this many."""
+    """The most training pairs for which this size is the default."""
     width: int
     encoder_layers: int
     decoder_layers: int
@@ -20,9 +20,9 @@ class Preset(NamedTuple):
     dropout: float
     batch_tokens: int
     check_steps: int
-    """The most steps between two looks at the dev set."""
+    """The most steps between two evaluations on the dev set."""
     rate: float = 1
-    """A share of the usual learning rates."""
+    """A multiple of the usual learning rates."""
 
 
 PRESETS = {
@@ -68,7 +68,7 @@ class TrainingOptions(Options):
     """The reward's share of the loss. The rest is cross-entropy's."""
 
     def preset(self, pairs: int, recipe: Mapping[str, Any] = {}) -> Preset:
-        """The size's settings, under those of a recipe and then the user's own."""
+        """The settings for this many pairs. `recipe` overrides them, and the user overrides both."""
         fitting = next(preset for preset in PRESETS.values() if pairs <= preset.pairs)
-        own = self.model_dump(include=set(Preset._fields), exclude_none=True)
-        return (PRESETS[self.size] if self.size else fitting)._replace(**{**recipe, **own})
+        explicit = self.model_dump(include=set(Preset._fields), exclude_none=True)
+        return (PRESETS[self.size] if self.size else fitting)._replace(**{**recipe, **explicit})

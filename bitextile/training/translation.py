@@ -1,4 +1,4 @@
-"""Training a translator until its dev loss stops falling, in a way that can be resumed."""
+"""Training a translator with early stopping, checkpoint averaging and resumption."""
 
 import copy
 import math
@@ -22,8 +22,8 @@ Weights = dict[str, Tensor]
 
 # For a width of 128. Wider networks take smaller steps.
 _MATRIX_RATE, _OTHER_RATE = 0.03, 0.01
-_WARM_UP = 0.4  # Of a preset's steps between checks. The rate falls after four times as long.
-_LEAST_STEPS = 25  # In an epoch, if batches can be that small, and between checks.
+_WARM_UP = 0.4  # A share of `check_steps`. The rate decays after four times the warm-up.
+_LEAST_STEPS = 25  # Between evaluations, and in an epoch if _LEAST_TOKENS allows.
 _LEAST_TOKENS = 250
 _GAIN = 0.003  # The dev loss must fall by this share for each check.
 
@@ -36,15 +36,13 @@ class State:
     place: tuple[int, int] = (0, 0)
     """The epoch, and how many of its batches are done."""
     losses: list[float] = field(default_factory=list)
-    """The dev loss at each check, of the mean of the `recent` weights."""
+    """The dev loss at each evaluation, measured with the average of the `recent` weights."""
     recent: list[Weights] = field(default_factory=list)
     best: Weights = field(default_factory=dict)
 
     def has_converged(self, patience: int) -> bool:
-        earlier = self.losses[:-patience]
-        return bool(earlier) and min(self.losses[-patience:]) > min(earlier) * (
-            1 - _GAIN * patience
-        )
+        earlier, latest = self.losses[:-patience], self.losses[-patience:]
+        return bool(earlier) and min(latest) > min(earlier) * (1 - _GAIN * patience)
 
 
 def fit(
@@ -55,7 +53,7 @@ def fit(
     checkpoint: Path,
     report: Callable[[float, State], None],
 ) -> State:
-    """Leave the best averaged weights in the network. `first` is the first epoch's corpus."""
+    """Train, and leave the best averaged weights in `network`. `first` is epoch 0's corpus."""
     options = objective.options
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device).train().drop.rate = preset.dropout
@@ -64,10 +62,10 @@ def fit(
         stored = torch.load(checkpoint, device, weights_only=True)
         state = State(**stored["state"])
         network.load_state_dict(state.recent[-1])
-        for optimiser, own in zip(optimisers, stored["optimisers"], strict=True):
-            optimiser.load_state_dict(own)
+        for optimiser, saved in zip(optimisers, stored["optimisers"], strict=True):
+            optimiser.load_state_dict(saved)
     tokens = min(preset.batch_tokens, max(first.tokens // _LEAST_STEPS, _LEAST_TOKENS))
-    epoch, warm = first.steps(tokens), _WARM_UP * preset.check_steps
+    epoch_steps, warm_up = first.steps(tokens), _WARM_UP * preset.check_steps
 
     def batches() -> Iterator[Batch]:
         for number in range(state.place[0], options.epochs):
@@ -82,18 +80,18 @@ def fit(
             return objective.loss(network, batch)
 
     def rate(step: int) -> float:
-        return min((step + 1) / warm, 1, math.sqrt(4 * warm / (step + 1)))
+        return min((step + 1) / warm_up, 1, math.sqrt(4 * warm_up / (step + 1)))
 
-    most, averaged = options.steps or math.inf, copy.deepcopy(network).eval()
+    max_steps, averaged = options.steps or math.inf, copy.deepcopy(network).eval()
     steps = descend(optimisers, batches(), loss, rate, state.step)
-    while state.place[0] < options.epochs and state.step < most:
+    while state.place[0] < options.epochs and state.step < max_steps:
         if state.has_converged(options.patience):
             break
         network.drop.draw.seed(f"{options.seed} {state.step}")
         torch.manual_seed(options.seed + state.step)
-        between = min(max(epoch, _LEAST_STEPS), preset.check_steps, most - state.step)
-        for state.step in islice(steps, int(between)):
-            report(state.step / epoch, state)
+        interval = min(max(epoch_steps, _LEAST_STEPS), preset.check_steps, max_steps - state.step)
+        for state.step in islice(steps, int(interval)):
+            report(state.step / epoch_steps, state)
         state.recent = [*state.recent, copy.deepcopy(network.state_dict())][-options.average :]
         mean = {
             name: torch.stack([w[name] for w in state.recent]).mean(0) for name in state.recent[0]
@@ -116,7 +114,7 @@ def _optimisers(network: Network, rate: float) -> list[torch.optim.Optimizer]:
     matrices = [
         module.weight for module in network.modules() if isinstance(module, torch.nn.Linear)
     ]
-    rest = [own for own in network.parameters() if all(own is not matrix for matrix in matrices)]
+    rest = [p for p in network.parameters() if all(p is not matrix for matrix in matrices)]
     return [
         Muon(matrices, _MATRIX_RATE * scale),
         torch.optim.AdamW(rest, _OTHER_RATE * scale, (0.9, 0.98), fused=True),

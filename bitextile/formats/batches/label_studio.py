@@ -13,14 +13,8 @@ from bitextile.formats.batches.items import Answer, Item
 def write(path: Path, items: Sequence[Item]) -> None:
     def task(item: Item) -> dict[str, Any]:
         aids = {name: item[name] or "" for name in ("draft", "before", "after", "why")}
-        return {
-            "data": {
-                "item": item["id"],
-                "source": item["src"],
-                "target": item["answer"].text,
-                **aids,
-            }
-        }
+        texts = {"item": item["id"], "source": item["src"], "target": item["answer"].text}
+        return {"data": texts | aids}
 
     path.write_text(json.dumps(list(map(task, items)), ensure_ascii=False, indent=1), "utf-8")
 
@@ -36,8 +30,8 @@ def read(path: Path) -> list[Answer]:
 
 def _answer(number: int, task: dict[str, Any]) -> Answer:
     data, values = task.get("data", task), {} if "data" in task else dict(task)
-    annotations = [own for own in task.get("annotations", ()) if not own.get("was_cancelled")]
-    for annotation in sorted(annotations, key=lambda own: own.get("updated_at") or "")[-1:]:
+    annotations = [entry for entry in task.get("annotations", ()) if not entry.get("was_cancelled")]
+    for annotation in sorted(annotations, key=lambda entry: entry.get("updated_at") or "")[-1:]:
         values |= _controls(annotation["result"])
 
     def last(name: str) -> str:
@@ -54,14 +48,16 @@ def _answer(number: int, task: dict[str, Any]) -> Answer:
 
 
 def _controls(results: list[dict[str, Any]]) -> dict[str, Any]:
-    """By our names. In a user's own configuration, the only control of its kind may have another."""
-    found: dict[str, Any] = {}
+    """An annotation's translation, verdict and note. A lone control of its kind may have any name."""
+    values: dict[str, Any] = {}
     for name, kind, key in (("translation", "textarea", "text"), ("verdict", "choices", "choices")):
-        own = {
+        of_kind = {
             result["from_name"]: result["value"][key]
             for result in results
             if result.get("type", kind) == kind and key in result["value"]
         }
-        found |= {aside: own.pop(aside) for aside in ("note", "comment") if aside in own}
-        found[name] = own.get(name) or (next(iter(own.values())) if len(own) == 1 else None)
-    return found | {"note": found.get("note") or found.get("comment")}
+        values |= {aside: of_kind.pop(aside) for aside in ("note", "comment") if aside in of_kind}
+        values[name] = of_kind.get(name) or (
+            next(iter(of_kind.values())) if len(of_kind) == 1 else None
+        )
+    return values | {"note": values.get("note") or values.get("comment")}

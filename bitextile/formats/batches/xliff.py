@@ -22,13 +22,10 @@ _VERDICTS = {"final": "good", "signed-off": "good", "reviewed": "good", "x-rejec
 def write(path: Path, items: Sequence[Item]) -> None:
     def unit(item: Item) -> xml.Element:
         answer, text = item["answer"], _FORBIDDEN.sub(" ", item["answer"].text)
-        state = {"good": "signed-off", "bad": "x-rejected"}.get(answer.verdict) or (
-            "needs-review-translation"
-            if text == item["tgt"]
-            else "translated"
-            if text
-            else "needs-translation"
-        )
+        state = "translated" if text else "needs-translation"
+        if text == item["tgt"]:
+            state = "needs-review-translation"
+        state = {"good": "signed-off", "bad": "x-rejected"}.get(answer.verdict, state)
         notes = (f"{name}: {item[name]}" for name in _AIDS if item[name])
         drafts = (
             [_TAG("alt-trans", _TAG.target(item["draft"]), origin="MT")] if item["draft"] else []
@@ -47,13 +44,9 @@ def write(path: Path, items: Sequence[Item]) -> None:
     file = _TAG.file(
         _TAG.body(*map(unit, items)), about, original=f"b{first['batch']}", datatype="plaintext"
     )
+    root = _TAG.xliff(file, version="1.2")
     path.write_bytes(
-        etree.tostring(
-            _TAG.xliff(file, version="1.2"),
-            encoding="UTF-8",
-            xml_declaration=True,
-            pretty_print=True,
-        )
+        etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
     )
 
 
@@ -67,8 +60,8 @@ def read(path: Path) -> Iterator[Answer]:
 def _answer(unit: xml.Element) -> Answer:
     parts = list(unit.iterchildren("{*}segment", "{*}ignorable")) or [unit]
     segments = [part for part in parts if xml.name(part) != "ignorable"]
-    targets = [own for part in segments for own in part.findall("{*}target")]
-    states = {own.get("state", "") for own in (*segments, *targets)}
+    targets = [element for part in segments for element in part.findall("{*}target")]
+    states = {element.get("state", "") for element in (*segments, *targets)}
     verdicts = {_VERDICTS.get(state, "") for state in states - {""}}
     verdict = "good" if unit.get("approved") == "yes" else "".join(verdicts) * (len(verdicts) == 1)
     verdict = "bad" if any(map(is_rejected, targets)) else verdict

@@ -20,18 +20,12 @@ def write(path: Path, items: Sequence[Item]) -> None:
     sheet = book.worksheets[0]
     aids = ("unconfirmed", "draft", "before", "after", "why")
     header = [*_WIDTHS, *(name for name in aids if any(item[name] for item in items))]
-    rows = [
-        [
-            i["id"],
-            i["src"],
-            i["answer"].text,
-            i["answer"].verdict,
-            i["answer"].note,
-            *(i[n] for n in header[5:]),
-        ]
-        for i in items
-    ]
-    for number, row in enumerate([header, *rows], 1):
+
+    def cells(item: Item) -> list[str]:
+        answer, extra = item["answer"], (item[name] for name in header[len(_WIDTHS) :])
+        return [item["id"], item["src"], answer.text, answer.verdict, answer.note, *extra]
+
+    for number, row in enumerate([header, *map(cells, items)], 1):
         for column, value in enumerate(row, 1):
             cell = sheet.cell(
                 number, column, ILLEGAL_CHARACTERS_RE.sub(" ", value) if value else None
@@ -51,17 +45,17 @@ def write(path: Path, items: Sequence[Item]) -> None:
 
 
 def read(path: Path) -> Iterator[Answer]:
-    found = False
+    has_header = False
     for rows in xlsx.sheets(path):
         # Sorting a sheet can move its header anywhere.
         named = ([cell.strip().lower() for cell in cells] for *_, cells in rows)
         if header := next((names for names in named if {"id", "translation"} <= set(names)), None):
-            found = True
+            has_header = True
             for number, _, cells in rows:
                 row = dict(zip(header, cells, strict=False))
                 # A title has nothing in these columns, and is no answer.
                 answers = any(row.get(name) for name in ("source", "translation", "verdict"))
                 if answers and row.get("id", "").strip().lower() != "id":
                     yield Answer(f"row {number}", *(row.get(name, "") for name in _WIDTHS))
-    if not found:
+    if not has_header:
         raise InputError(f"{path} has no columns named id and translation. Keep the header row.")

@@ -1,4 +1,4 @@
-"""The cascade. Each step sees only the texts that the steps before it leave open."""
+"""The identifier: script, general model, word lists and specialists, each on what is still open."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ class Model(Protocol):
         """The likeliest language of each text, however weak the evidence."""
 
     def dispute(self, texts: pl.Series, tag: str) -> list[str]:
-        """For each text this tag if it is plausible, or else a clear answer, or else und."""
+        """For each text: `tag` if it is plausible, else a confident other answer, else und."""
 
 
 class Identifier:
@@ -65,7 +65,7 @@ class Identifier:
         for script in written.drop_nulls().unique():
             rows = (written == script).arg_true()
             answers.scatter(rows, self._guess(texts.gather(rows), script))
-        answers = self._by_lists(texts, answers)
+        answers = self._refined_by_lists(texts, answers)
         for specialist in self._specialists:
             if len(rows := answers.is_in(list(specialist.tags)).arg_true()):
                 answers.scatter(rows, specialist.guess(texts.gather(rows)))
@@ -90,16 +90,16 @@ class Identifier:
         verdicts = pl.repeat(False, len(texts), eager=True)
         if rivals := self._rivals(lang):
             readable = _readable(texts, scripts.script_of(lang))
-            answers = _or_by_words(self._model.dispute(readable, tag), readable, rivals)
+            answers = _filled_by_words(self._model.dispute(readable, tag), readable, rivals)
             rows = answers.is_in(list(rivals)).arg_true()
-            overruled = self._by_lists(texts.gather(rows), answers.gather(rows)) == tag
+            overruled = self._refined_by_lists(texts.gather(rows), answers.gather(rows)) == tag
             verdicts.scatter(rows, ~overruled)
         for cluster in self._clusters:
             if tag in cluster.lists:
                 verdicts |= cluster.contradicts(texts, tag)
         return verdicts
 
-    def _by_lists(self, texts: pl.Series, answers: pl.Series) -> pl.Series:
+    def _refined_by_lists(self, texts: pl.Series, answers: pl.Series) -> pl.Series:
         for cluster in self._clusters:
             if len(rows := answers.is_in(list(cluster.lists)).arg_true()):
                 answers.scatter(rows, cluster.decide(texts.gather(rows), answers.gather(rows)))
@@ -111,12 +111,12 @@ class Identifier:
         if not known - {usual}:
             return pl.repeat(usual or UNDETERMINED, len(texts), eager=True)
         texts = _readable(texts, script)
-        answers = _or_by_words(self._model.guess(texts), texts, known)
+        answers = _filled_by_words(self._model.guess(texts), texts, known)
         tags = {tag: tag for tag in known} | _also_written(script)
         return answers.replace_strict(tags, default=usual or UNDETERMINED)
 
     def _rivals(self, lang: Language) -> set[str]:
-        """The general model's answers that count against a language."""
+        """The general model's answers that count as evidence against a language."""
         tag, script = answer_for(lang.tag), scripts.script_of(lang)
         rivals = (self._written_in[script] | set(_also_written(script))) - {lang.base}
         rivals -= words.kin(tag)
@@ -146,8 +146,8 @@ def _also_written(script: str) -> dict[str, str]:
     return {tag.partition("-")[0]: tag for tag in tags if tag.endswith(f"-{script}")}
 
 
-def _or_by_words(given: list[str], texts: pl.Series, tags: set[str]) -> pl.Series:
-    """A model's answers, with its gaps filled where a language's commonest words are found."""
+def _filled_by_words(given: list[str], texts: pl.Series, tags: set[str]) -> pl.Series:
+    """Fill a model's undetermined answers by looking for each language's commonest words."""
     answers = pl.Series(given, dtype=pl.String)
     for tag in sorted(tags & table("words")["common"].keys()):
         if len(rows := (answers == UNDETERMINED).arg_true()):

@@ -18,7 +18,7 @@ _PLAUSIBLE = 0.02
 
 
 class Evidence(NamedTuple):
-    """The least that makes an answer clear. Bytes measure text more fairly than characters do."""
+    """The least probability and text size for a confident answer. Bytes are fairer than letters."""
 
     probability: float
     bytes: int
@@ -52,26 +52,35 @@ class Classifier:
             )
 
     def guess(self, texts: pl.Series) -> list[str]:
-        return [max(odds, key=odds.__getitem__, default=UNDETERMINED) for odds in self._odds(texts)]
+        return [
+            max(probabilities, key=probabilities.__getitem__, default=UNDETERMINED)
+            for probabilities in self._probabilities(texts)
+        ]
 
     def dispute(self, texts: pl.Series, tag: str) -> list[str]:
         answers = []
-        for size, odds in zip(texts.str.len_bytes(), self._odds(texts), strict=True):
-            best = max(odds, key=odds.__getitem__, default=UNDETERMINED)
-            sure = odds.get(best, 0) >= self._clear.probability and size >= self._clear.bytes
+        for size, probabilities in zip(
+            texts.str.len_bytes(), self._probabilities(texts), strict=True
+        ):
+            best = max(probabilities, key=probabilities.__getitem__, default=UNDETERMINED)
+            sure = (
+                probabilities.get(best, 0) >= self._clear.probability and size >= self._clear.bytes
+            )
             clear = best if sure else UNDETERMINED
-            answers.append(tag if odds.get(tag, 0) >= _PLAUSIBLE else clear)
+            answers.append(tag if probabilities.get(tag, 0) >= _PLAUSIBLE else clear)
         return answers
 
-    def _odds(self, texts: pl.Series) -> list[dict[str, float]]:
+    def _probabilities(self, texts: pl.Series) -> list[dict[str, float]]:
         """The probabilities of each text's likeliest languages, summed over their labels."""
         rows = []
         for text in as_lines(texts):
-            odds: dict[str, float] = {}
+            probabilities: dict[str, float] = {}
             # The wrapper's own predict fails under NumPy 2 in some builds.
-            for chance, label in self._model.f.predict(f"{text}\n", 5, 0.0, "replace"):
-                odds[self._tags[label]] = odds.get(self._tags[label], 0) + chance
-            rows.append(odds)
+            for probability, label in self._model.f.predict(f"{text}\n", 5, 0.0, "replace"):
+                probabilities[self._tags[label]] = (
+                    probabilities.get(self._tags[label], 0) + probability
+                )
+            rows.append(probabilities)
         return rows
 
 
@@ -106,6 +115,6 @@ def _download(name: str) -> Path:
         return sorted(file for suffix in _SUFFIXES for file in folder.glob(f"*{suffix}"))
 
     for patterns in (["model.bin"], [f"*{suffix}" for suffix in _SUFFIXES]):
-        if found := models(folder := hub.fetch(name, patterns, lambda own: bool(models(own)))):
-            return folder / "model.bin" if folder / "model.bin" in found else found[0]
+        if files := models(folder := hub.fetch(name, patterns, lambda path: bool(models(path)))):
+            return folder / "model.bin" if folder / "model.bin" in files else files[0]
     raise InputError(f"The language identifier {name} holds no .bin or .ftz file. Name another.")

@@ -1,4 +1,4 @@
-"""The first step: which script a text is in, allowing for the names in Latin letters that any has."""
+"""Identifying a text's script, allowing for the Latin names that any language quotes."""
 
 from functools import cache
 
@@ -70,19 +70,19 @@ def _is_foreign(text: pl.Expr, lang: Language) -> pl.Expr:
     other = _weight(text, rf"\p{{L}}\p{{M}}--[{lang.letters}\p{{Latin}}]")
     if lang.script == LATIN:
         letters = _count(text, lang.letters)
-        own = 2 * _prose(text) + 3 * _NAME_WEIGHT * letters
-        return other > pl.when(letters > 0).then(own + _QUOTATION).otherwise(1)
-    own = _weight(text, lang.letters)
+        native = 2 * _prose(text) + 3 * _NAME_WEIGHT * letters
+        return other > pl.when(letters > 0).then(native + _QUOTATION).otherwise(1)
+    native = _weight(text, lang.letters)
     prose = text.str.count_matches(_PROSE_WORD)
     sentence = (
         (prose >= 2)
         | ((prose == 1) & text.str.contains(r" .*[.!?]$"))
         | (text.str.count_matches(r"\p{Latin} \p{Latin}") >= 4)
     )
-    mostly_latin = (prose >= _CLAUSE) & (_prose(text) > 3 * own)
+    mostly_latin = (prose >= _CLAUSE) & (_prose(text) > 3 * native)
     return (
-        pl.when(own > 0)
-        .then((other > own + _QUOTATION) | mostly_latin)
+        pl.when(native > 0)
+        .then((other > native + _QUOTATION) | mostly_latin)
         .otherwise((other > 1) | sentence)
     )
 

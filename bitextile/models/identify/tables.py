@@ -1,4 +1,4 @@
-"""The plain data of identification, and the one spelling of its answers."""
+"""The tables that identification uses, and the canonical form of its answers."""
 
 from functools import cache
 from typing import Any

@@ -14,7 +14,7 @@ _STRONG = 3
 
 @dataclass(frozen=True)
 class WordList:
-    """Regexes of what is peculiar to a language in its cluster, and of what only leans its way."""
+    """Regexes for strong and weak evidence of one language against the rest of its cluster."""
 
     strong: str
     weak: str
@@ -32,7 +32,7 @@ class Cluster:
     lists: dict[str, WordList]
 
     def decide(self, texts: pl.Series, answers: pl.Series) -> pl.Series:
-        """The language that scores most. The answer so far stands if none scores more."""
+        """The language with the highest score. In a tie, the answer so far stays."""
         frame = self._scores(texts).with_columns(answer=answers)
         most = pl.max_horizontal(*self.lists)
         leaders = [pl.when(pl.col(tag) == most).then(pl.lit(tag)) for tag in self.lists]

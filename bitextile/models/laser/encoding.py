@@ -51,7 +51,7 @@ class LaserEncoder:
         return Encoded(normalize(sums).float().numpy(), [])
 
     def _batches(self, texts: Sequence[str]) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
-        """Rows, and token numbers of one length. A text beyond the last position becomes windows."""
+        """Yield row numbers and token ids, in batches of one length. Long texts become windows."""
         start = [START] if self.network.starts else []
         by_length = defaultdict(list)
         for row, ids in enumerate(map(self.pieces, texts)):

@@ -42,8 +42,8 @@ def files_of(checkpoint: str) -> list[str]:
     match = _CHECKPOINT.fullmatch(checkpoint)
     if not (match and match[1]):
         return [checkpoint, "laser2.spm"]
-    own = match[1] in _table()["own_vocabulary"].split()
-    stem = checkpoint.removesuffix(".pt") if own else "laser2"
+    has_vocabulary = match[1] in _table()["own_vocabulary"].split()
+    stem = checkpoint.removesuffix(".pt") if has_vocabulary else "laser2"
     return [checkpoint, f"{stem}.spm", f"{stem}.cvocab"]
 
 

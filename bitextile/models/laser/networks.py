@@ -32,11 +32,18 @@ class Laser2(nn.Module):
     def __init__(self, params: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> None:
         super().__init__()
         size, inner = tensors["embed_tokens.weight"].shape
-        hidden, both = tensors["lstm.weight_hh_l0"].shape[1], params.get("bidirectional", False)
-        self.width = hidden * (2 if both else 1)
+        hidden, bidirectional = (
+            tensors["lstm.weight_hh_l0"].shape[1],
+            params.get("bidirectional", False),
+        )
+        self.width = hidden * (2 if bidirectional else 1)
         self.embed_tokens = nn.Embedding(size, inner)
         self.lstm = nn.LSTM(
-            inner, hidden, params.get("num_layers", 1), batch_first=True, bidirectional=both
+            inner,
+            hidden,
+            params.get("num_layers", 1),
+            batch_first=True,
+            bidirectional=bidirectional,
         )
         self.load_state_dict(tensors)
 
@@ -101,26 +108,26 @@ class Laser3(nn.Module):
     def forward(self, ids: Tensor) -> Tensor:
         x = self.embed_tokens(ids) * self.scale
         if self.positioned:
-            places = torch.arange(ids.shape[1], device=ids.device) + _FIRST_POSITION
-            x = x + (self.embed_positions or self._waves)(places)
+            positions = torch.arange(ids.shape[1], device=ids.device) + _FIRST_POSITION
+            x = x + (self.embed_positions or self._sinusoids)(positions)
         x = self.layer_norm(self.layers(self.layernorm_embedding(x)))
         return x[:, 0] if self.first_token else x.amax(1)
 
-    def _waves(self, places: Tensor) -> Tensor:
+    def _sinusoids(self, positions: Tensor) -> Tensor:
         """All the sines and then all the cosines, where the original Transformer alternates them."""
-        rates = torch.logspace(0, -4, self.width // 2, device=places.device)
-        angles = places[:, None] * rates
+        rates = torch.logspace(0, -4, self.width // 2, device=positions.device)
+        angles = positions[:, None] * rates
         return torch.cat([angles.sin(), angles.cos()], 1)
 
 
 def _encoder_part(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    """Without the decoder that some were trained with, and fairseq's buffers that hold no weights."""
+    """Drop a checkpoint's decoder, if it has one, and fairseq's buffers that hold no weights."""
     if "decoder.version" in tensors:
-        own = ("encoder.embed", "encoder.layer")
+        prefixes = ("encoder.embed", "encoder.layer")
         tensors = {
             name.removeprefix("encoder."): tensor
             for name, tensor in tensors.items()
-            if name.startswith(own)
+            if name.startswith(prefixes)
         }
     unused = ("version", "embed_positions._float_tensor")
     return {name: tensor for name, tensor in tensors.items() if name not in unused}

@@ -34,5 +34,6 @@ def best(
     decoding: Decoding,
     advance: Advance = unseen,
 ) -> pl.Series:
-    found = translator.translate(texts.to_list(), decoding, advance)
-    return pl.Series("text", [own[0].text for own in found], pl.String)
+    """Translate each text, and return the best hypothesis of each."""
+    beams = translator.translate(texts.to_list(), decoding, advance)
+    return pl.Series("text", [beam[0].text for beam in beams], pl.String)

@@ -1,10 +1,11 @@
-"""Word links from a translator: by where it attends, or by what it loses when a word is masked."""
+"""Word alignment with a translator: by its cross-attention, or by masking each source word."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch.nn.functional import cross_entropy
 
 from bitextile.models.translate.decoding import LONGEST
 from bitextile.models.translate.introspection import Insides
@@ -14,7 +15,7 @@ _AT_ONCE = 16
 
 
 class _Pair:
-    """A pair's tokens, and the word that each belongs to or -1."""
+    """A pair's tokens, and for each side a matrix of which tokens belong to which word."""
 
     def __init__(
         self, insides: Insides, src: Sequence[str], tgt: Sequence[str], spaced: Sequence[bool]
@@ -30,24 +31,26 @@ class _Pair:
         ]
         frames = (frame[:end], frame[end:]), (insides.start, list[str]())
         self.tokens = [
-            [*a, *(t for own in side for t in own), *b]
+            [*a, *(token for word in side for token in word), *b]
             for side, (a, b) in zip(sides, frames, strict=True)
         ]
         owners = (
-            [-1] * len(a) + [n for n, own in enumerate(side) for _ in own] + [-1] * len(b)
+            [-1] * len(a) + [n for n, word in enumerate(side) for _ in word] + [-1] * len(b)
             for side, (a, b) in zip(sides, frames, strict=True)
         )
         self.src, self.tgt = (
-            np.arange(len(words))[:, None] == own
-            for words, own in zip((src, tgt), owners, strict=True)
+            np.arange(len(words))[:, None] == owner
+            for words, owner in zip((src, tgt), owners, strict=True)
         )
 
 
 def _attention(insides: Insides, pair: _Pair) -> NDArray[np.bool_]:
-    """The lower layers look at a token's source when it is their input (Chen et al. 2020), and the
-    upper ones when they predict it. One of each is added.
+    """Link each target word to the source word that it attends to most.
+
+    Lower layers attend to a token's source when it is their input (Chen et al. 2020), and upper
+    layers when they predict it. One layer of each kind is summed.
     """
-    src, tgt = (insides.padded([own])[0] for own in pair.tokens)
+    src, tgt = (insides.padded([tokens])[0] for tokens in pair.tokens)
     layers = insides.model(src, decoder_input_ids=tgt, output_attentions=True).cross_attentions
     lower, upper = (layers[len(layers) // n][0].mean(0).T for n in (4, 2))
     weights = pair.src @ (lower + upper.roll(1, 1)).cpu().numpy() @ pair.tgt.T
@@ -55,19 +58,14 @@ def _attention(insides: Insides, pair: _Pair) -> NDArray[np.bool_]:
 
 
 def _masking(insides: Insides, pair: _Pair) -> NDArray[np.bool_]:
-    """Each target word is linked to the source word that it misses most (Li et al. 2019)."""
-    src, tgt = (insides.padded([own])[0] for own in pair.tokens)
+    """Link each target word to the source word whose masking hurts it most (Li et al. 2019)."""
+    src, tgt = (insides.padded([tokens])[0] for tokens in pair.tokens)
     present = torch.from_numpy(np.vstack([np.ones(src.shape[1], bool), ~pair.src])).to(src.device)
     scores = []
-    for own in present.split(_AT_ONCE):
-        logits = insides.model(
-            src.expand(len(own), -1), own, decoder_input_ids=tgt[:, :-1].expand(len(own), -1)
-        ).logits
-        scores.append(
-            -torch.nn.functional.cross_entropy(
-                logits.mT, tgt[:, 1:].expand(len(own), -1), reduction="none"
-            )
-        )
+    for masks in present.split(_AT_ONCE):
+        sources, targets = src.expand(len(masks), -1), tgt.expand(len(masks), -1)
+        logits = insides.model(sources, masks, decoder_input_ids=targets[:, :-1]).logits
+        scores.append(-cross_entropy(logits.mT, targets[:, 1:], reduction="none"))
     whole, *masked = torch.cat(scores).cpu().numpy() @ pair.tgt[:, 1:].T
     drops = whole - np.array(masked)
     return (drops == drops.max(0)) & (drops > _LEAST_DROP)
@@ -80,7 +78,7 @@ METHODS = {"attention": _attention, "masking": _masking}
 def links(
     insides: Insides, method: str, src: Sequence[str], tgt: Sequence[str], spaced: Sequence[bool]
 ) -> list[tuple[int, int]]:
-    """A pair that is empty, or too long for the model, gets none."""
+    """The links between two lists of words. A pair that is empty or too long gets none."""
     pair = _Pair(insides, src, tgt, spaced)
     if not (pair.src.any() and pair.tgt.any()) or max(map(len, pair.tokens)) > LONGEST:
         return []

@@ -1,4 +1,4 @@
-"""What goes into a decoder together, and what may come out."""
+"""Batching sources for a decoder, and cleaning what it writes."""
 
 import re
 from collections.abc import Sequence
@@ -11,19 +11,19 @@ _BATCH_TOKENS = 512
 
 
 def batches(texts: Sequence[str], sources: list[list[str]], advance: Advance) -> list[list[int]]:
-    """Rows of like lengths, longest first. Those that are blank or too long count as done."""
+    """Group rows by length, longest first. Blank and overlong rows are reported as done."""
     wanted = [
         row for row, text in enumerate(texts) if text.strip() and len(sources[row]) <= LONGEST
     ]
     advance(len(texts) - len(wanted))
-    found: list[list[int]] = []
+    groups: list[list[int]] = []
     for row in sorted(wanted, key=lambda row: -len(sources[row])):
-        if not found or len(sources[found[-1][0]]) * (len(found[-1]) + 1) > _BATCH_TOKENS:
-            found.append([])
-        found[-1].append(row)
-    return found
+        if not groups or len(sources[groups[-1][0]]) * (len(groups[-1]) + 1) > _BATCH_TOKENS:
+            groups.append([])
+        groups[-1].append(row)
+    return groups
 
 
 def printable(text: str) -> str:
-    """Bytes can spell a line break."""
+    """Replace control characters, such as a line break that byte tokens can spell."""
     return _CONTROLS.sub(" ", text)

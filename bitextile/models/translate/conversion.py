@@ -24,29 +24,29 @@ def locate(name: str) -> hub.Checkpoint:
 
 
 def precision(model: hub.Checkpoint) -> str:
-    """On a CPU. A narrow model loses 0.4 BLEU in int8, and is hardly faster."""
+    """The compute type on a CPU. A narrow model loses 0.4 BLEU in int8, and is hardly faster."""
     width = hub.settings_in(model.folder / "config.json").get("d_model", _NARROW + 1)
     return "float32" if width <= _NARROW else "int8"
 
 
 def converted(model: hub.Checkpoint, *, beside: bool = False) -> Path:
-    """The folder of a model's copy, which is made in the user's cache or `beside` the model."""
+    """The folder of the converted model, made once in the user's cache or `beside` the model."""
     name = model.revision + "-float32" * (precision(model) == "float32")
-    own = model.folder / _BESIDE / name
-    place = own if beside or own.exists() else hub.user_cache(_BESIDE) / name
-    if not place.exists():
+    local = model.folder / _BESIDE / name
+    target = local if beside or local.exists() else hub.user_cache(_BESIDE) / name
+    if not target.exists():
         if not beside:
             note("Converting the model for CTranslate2, which is done once")
-        place.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=place.parent) as draft, quiet():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=target.parent) as draft, quiet():
             try:
                 _converter(model.folder).convert(f"{draft}/model", quantization=precision(model))
             except (ValueError, OSError, KeyError) as error:
                 cause = str(error).partition(" (supported")[0]
                 raise InputError(f"{model.folder} cannot be used to translate: {cause}") from None
-            if not place.exists():
-                Path(draft, "model").rename(place)
-    return place
+            if not target.exists():
+                Path(draft, "model").rename(target)
+    return target
 
 
 def _converter(folder: Path) -> Any:

@@ -9,7 +9,7 @@ from bitextile.options import Options
 from bitextile.progress import Advance, unseen
 
 LONGEST = 400
-"""In tokens. Every model here has room for a translation of that many."""
+"""The longest source in tokens. Every supported model has room for its translation."""
 
 
 class Decoding(Options):
@@ -36,7 +36,7 @@ class Decoding(Options):
 class Hypothesis(NamedTuple):
     text: str
     score: float | None = None
-    """Its mean log probability for each token. A command gives none."""
+    """The mean log probability of its tokens. An external command gives none."""
     tokens: Sequence[str] = ()
     token_scores: Sequence[float] = ()
     """If asked for, the log probability of each token and then of the end."""
@@ -46,7 +46,7 @@ class Translator(Protocol):
     def translate(
         self, texts: Sequence[str], decoding: Decoding, advance: Advance = unseen
     ) -> list[list[Hypothesis]]:
-        """The best translations of each text, best first. One that does not fit gets an empty one."""
+        """Each text's hypotheses, best first. A text that is too long gets an empty one."""
 
     def fits(self, texts: Sequence[str]) -> list[bool]:
         """Whether each text is short enough to be translated whole."""

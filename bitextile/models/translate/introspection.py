@@ -1,4 +1,4 @@
-"""What only a model's insides tell of its translations. This needs torch, and is slower."""
+"""A translator's token entropies and gradients. These need torch, which is slower than CTranslate2."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,7 +17,7 @@ _BATCH = 16
 
 
 class Insides:
-    """A translator as transformers runs it."""
+    """A translator loaded with transformers, which exposes its logits, states and attention."""
 
     def __init__(self, runtime: Runtime) -> None:
         self.runtime, folder = runtime, runtime.checkpoint.folder
@@ -29,21 +29,20 @@ class Insides:
         self.start: list[str] = [first, *runtime.tokens.prefix]
 
     def pieces(self, word: str, side: int, *, starts: bool) -> list[str]:
-        """The tokens of a word in the source (0) or the target, which `starts` after a space or not."""
-        ids = self.tokenizer(**{("text", "text_target")[side]: word}, add_special_tokens=False)[
-            "input_ids"
-        ]
+        """Tokenise a source (side 0) or target (side 1) word. `starts`: a space comes before it."""
+        text = {("text", "text_target")[side]: word}
+        ids = self.tokenizer(**text, add_special_tokens=False)["input_ids"]
         tokens = self.tokenizer.convert_ids_to_tokens(ids)
         return tokens if starts or tokens[:1] != ["▁"] else tokens[1:]
 
     def padded(self, rows: Sequence[list[str]]) -> tuple[torch.Tensor, torch.Tensor]:
-        """Some rows' ids, and 1 for each that is not padding."""
+        """The padded ids of rows of tokens, and their attention mask."""
         ids = [
             torch.tensor(self.tokenizer.convert_tokens_to_ids(row), device=self.model.device)
             for row in rows
         ]
-        present = pad_sequence([torch.ones_like(own) for own in ids], True)
-        return pad_sequence(ids, True, self.model.config.pad_token_id), present
+        mask = pad_sequence([torch.ones_like(row_ids) for row_ids in ids], True)
+        return pad_sequence(ids, True, self.model.config.pad_token_id), mask
 
 
 @torch.no_grad()
@@ -53,18 +52,20 @@ def introspect(runtime: Runtime, texts: Sequence[str]) -> pl.DataFrame:
     `entropy` is that of the model's distribution. `gradient` is the root of the expected squared
     norm of the output layer's gradient, if the true token were drawn from that distribution.
     """
-    insides, sources, found = Insides(runtime), runtime.tokens.split(texts), []
+    insides, sources, means = Insides(runtime), runtime.tokens.split(texts), []
     best = [[*insides.start, *beam[0].tokens] for beam in runtime.translate(texts, Decoding())]
     with progress("Examining the pool", len(texts)) as advance:
         for first in range(0, len(texts), _BATCH):
-            (src, present), (tgt, real) = (
-                insides.padded(own[first : first + _BATCH]) for own in (sources, best)
+            (src, src_mask), (tgt, tgt_mask) = (
+                insides.padded(side[first : first + _BATCH]) for side in (sources, best)
             )
-            real[:, : len(insides.start) - 1] = 0
-            output = insides.model(src, present, decoder_input_ids=tgt, output_hidden_states=True)
+            tgt_mask[:, : len(insides.start) - 1] = 0
+            output = insides.model(src, src_mask, decoder_input_ids=tgt, output_hidden_states=True)
             p, size = output.logits.softmax(-1), output.decoder_hidden_states[-1].norm(dim=-1)
             entropy = torch.special.entr(p).sum(-1)
             gradient = (1 - p.square().sum(-1)).clamp(min=0).sqrt() * size
-            found += ((torch.stack([entropy, gradient]) * real).sum(-1) / real.sum(-1)).T.tolist()
+            means += (
+                (torch.stack([entropy, gradient]) * tgt_mask).sum(-1) / tgt_mask.sum(-1)
+            ).T.tolist()
             advance(len(src))
-    return pl.DataFrame(found, {"entropy": pl.Float64, "gradient": pl.Float64}, orient="row")
+    return pl.DataFrame(means, {"entropy": pl.Float64, "gradient": pl.Float64}, orient="row")

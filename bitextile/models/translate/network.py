@@ -29,12 +29,12 @@ _MASKS = 1 << 22
 _LEARNED = [f"model.{stack}.embed_positions.weight" for stack in ("encoder", "decoder")]
 
 Source = tuple[Tensor, Tensor]
-"""The states of padded sources, and what hides their padding from attention."""
+"""The encoder's states, and the attention bias that hides their padding."""
 
 
 @dataclass(frozen=True)
 class Shape:
-    """In the names of Marian's configuration."""
+    """The network's sizes, named as in Marian's configuration."""
 
     d_model: int
     encoder_layers: int
@@ -45,12 +45,12 @@ class Shape:
 
 
 @cache
-def _kept(rate: float) -> Tensor:
+def _dropout_mask(rate: float) -> Tensor:
     return (torch.rand(_MASKS, generator=torch.Generator().manual_seed(0)) >= rate) / (1 - rate)
 
 
 class Dropout(nn.Module):
-    """On a CPU, a random stretch of one long mask costs a tenth of drawing a new one."""
+    """Dropout that slices one precomputed mask, which on a CPU costs a tenth of drawing one."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -62,7 +62,7 @@ class Dropout(nn.Module):
         if x.is_cuda or x.numel() > _MASKS // 2:
             return functional.dropout(x, self.rate)
         start = self.draw.randrange(_MASKS - x.numel())
-        return x * _kept(self.rate)[start : start + x.numel()].view_as(x)
+        return x * _dropout_mask(self.rate)[start : start + x.numel()].view_as(x)
 
 
 class _Attention(nn.Module):
@@ -133,40 +133,42 @@ class Network(nn.Module):
         self.shared.weight.data[self.pad] = 0
 
     def extend(self) -> None:
-        """Add what a kind of network has beyond Marian's."""
+        """A hook in which a subclass adds its own parameters."""
 
     def padded(self, rows: Sequence[list[int]]) -> Tensor:
         width = max(map(len, rows))
-        ids = [own + [self.pad] * (width - len(own)) for own in rows]
+        ids = [row + [self.pad] * (width - len(row)) for row in rows]
         return torch.tensor(ids, device=self.positions.device)
 
     def encode(self, src: Tensor, masked: Tensor | None = None) -> Source:
-        """A `masked` token has no embedding, as padding has none, but can be attended to."""
+        """Encode sources. A `masked` token gets a zero embedding, but can be attended to."""
         x = self._embedded(src if masked is None else src.masked_fill(masked, self.pad))
-        bias = _hiding(src == self.pad)[:, None, None]
+        bias = _attention_bias(src == self.pad)[:, None, None]
         for layer in self.encoder:
             x = layer(x, bias)
         return x, bias
 
     def decode(self, tgt: Tensor, source: Source, layers: nn.ModuleList | None = None) -> Tensor:
-        """At each position, the state that predicts that token of the target from those before."""
+        """Decode causally: each position's state predicts its token from the earlier ones."""
         later = torch.ones(tgt.shape[1], tgt.shape[1], dtype=torch.bool, device=tgt.device).triu(1)
-        return _through(layers or self.decoder, self._shifted(tgt), _hiding(later), source)
+        return _run_layers(
+            layers or self.decoder, self._shifted(tgt), _attention_bias(later), source
+        )
 
     def fill(self, tgt: Tensor, masked: Tensor, source: Source) -> Tensor:
-        """The same from all the tokens that are not masked.
+        """Decode bidirectionally: each state predicts its token from all the unmasked ones.
 
         The input is shifted here too, so that either kind of decoder can start from the other.
         """
         x = self._shifted(tgt.masked_fill(masked, self.pad)) + self.hints(tgt, source)
-        return _through(self.decoder, x, _hiding(tgt == self.pad)[:, None, None], source)
+        return _run_layers(self.decoder, x, _attention_bias(tgt == self.pad)[:, None, None], source)
 
     def hints(self, tgt: Tensor, source: Source) -> Tensor | int:
-        """What `fill` adds to its input."""
+        """A hook for embeddings that `fill` adds to the decoder's input."""
         return 0
 
     def logits(self, states: Tensor) -> Tensor:
-        """Of every token but padding."""
+        """The logits of every token except padding."""
         return functional.linear(states, self.shared.weight[:-1], self.final_logits_bias[0, :-1])
 
     def _shifted(self, tgt: Tensor) -> Tensor:
@@ -223,11 +225,11 @@ class Network(nn.Module):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        """From a model of its own kind, or from a Marian model, which leaves the rest of it new."""
+        """Load a model of this kind, or a Marian model, in which case extra parameters stay new."""
         config = json.loads((folder / "config.json").read_bytes())
         try:
-            tokens, own = config["vocab_size"], config["model_type"] == cls.KIND
-            if not (own or config["model_type"] == Network.KIND):
+            tokens, same_kind = config["vocab_size"], config["model_type"] == cls.KIND
+            if not (same_kind or config["model_type"] == Network.KIND):
                 raise KeyError
             if config.get("pad_token_id", tokens - 1) != tokens - 1:
                 raise KeyError
@@ -235,7 +237,7 @@ class Network(nn.Module):
                 Shape(**{name: config[name] for name in Shape.__dataclass_fields__}), tokens
             )
             tensors = load_file(folder / "model.safetensors")
-            tensors = tensors if own else network._tensors() | tensors
+            tensors = tensors if same_kind else network._tensors() | tensors
             network.load_state_dict({n: tensors[_marian_name(n)] for n in network.state_dict()})
         except (KeyError, RuntimeError, FileNotFoundError):
             raise InputError(
@@ -246,7 +248,7 @@ class Network(nn.Module):
         return network.eval()
 
 
-def _through(layers: nn.ModuleList, x: Tensor, bias: Tensor, source: Source) -> Tensor:
+def _run_layers(layers: nn.ModuleList, x: Tensor, bias: Tensor, source: Source) -> Tensor:
     for layer in layers:
         x = layer(x, bias, source)
     return x
@@ -257,7 +259,7 @@ def _sinusoids(width: int) -> Tensor:
     return torch.cat([angles.sin(), angles.cos()], 1)
 
 
-def _hiding(hidden: Tensor) -> Tensor:
+def _attention_bias(hidden: Tensor) -> Tensor:
     return torch.zeros(hidden.shape, device=hidden.device).masked_fill_(hidden, -torch.inf)
 
 

@@ -26,9 +26,9 @@ class Pieces:
     target: SentencePieceProcessor
     ids: dict[str, int]
     langs: Direction
-    """What it translates, if that is one direction."""
+    """The source and target language, if the model has only one direction."""
     languages: tuple[str, ...] = ()
-    """Those that it was learned from."""
+    """The languages that the vocabulary was learned from."""
 
     @classmethod
     def joint(
@@ -39,10 +39,10 @@ class Pieces:
         targets: Sequence[str] = (),
     ) -> Self:
         """From one SentencePiece model for all languages, with a tag for each of several `targets`."""
-        both = SentencePieceProcessor(model_proto=model)
-        pieces = [*both.id_to_piece(list(range(len(both)))), *map(_opening, targets), PAD]
+        shared = SentencePieceProcessor(model_proto=model)
+        pieces = [*shared.id_to_piece(list(range(len(shared)))), *map(_opening, targets), PAD]
         return cls(
-            both, both, {piece: n for n, piece in enumerate(pieces)}, langs, tuple(languages)
+            shared, shared, {piece: n for n, piece in enumerate(pieces)}, langs, tuple(languages)
         )
 
     @classmethod
@@ -71,7 +71,7 @@ class Pieces:
     def serves(
         self, languages: Sequence[str], marks: Sequence[str], targets: Sequence[str]
     ) -> bool:
-        """Whether a model can go on with this vocabulary, for some languages and their targets."""
+        """Whether this vocabulary covers these languages, special tokens and target tags."""
         known = set(languages) <= set(self.languages) or self.langs == tuple(languages)
         tagged = not self.openings or all(map(self.opening, targets))
         return known and tagged and all(mark in self.ids for mark in marks)
@@ -93,7 +93,7 @@ class Pieces:
         return [piece for piece in self.ids if piece.startswith(">>") and piece.endswith("<<")]
 
     def opening(self, target: str) -> list[int]:
-        """What a source starts with, if anything."""
+        """The id of the tag that starts a source for this target language, or no id."""
         return self.numbered([_opening(target)]) if _opening(target) in self.ids else []
 
     def numbered(self, pieces: Sequence[str]) -> list[int]:
@@ -107,10 +107,11 @@ class Pieces:
         return [self.joined([self.names[n] for n in ids if n not in hidden]) for ids in rows]
 
     def encode(self, texts: Sequence[str], side: int) -> list[list[int]]:
-        """The ids of each source (0) or target (1), with the end's."""
-        own = self._ids[side]
+        """The token ids of each source (side 0) or target (side 1), ending in </s>."""
+        to_id = self._ids[side]
         return [
-            [own[n] for n in ids] + [self.ids[END]] for ids in self._sides[side].encode(list(texts))
+            [to_id[n] for n in ids] + [self.ids[END]]
+            for ids in self._sides[side].encode(list(texts))
         ]
 
     @property

@@ -18,7 +18,7 @@ from bitextile.progress import Advance, unseen
 from bitextile.text.languages import LanguagePair
 
 _LONGEST_OUTPUT = 510
-_AT_ONCE = 64  # Batches that wait for a worker.
+_QUEUED_BATCHES = 64
 
 
 class Runtime:
@@ -36,40 +36,38 @@ class Runtime:
         self, texts: Sequence[str], decoding: Decoding, advance: Advance = unseen
     ) -> list[list[Hypothesis]]:
         sources = self.tokens.split(texts) if texts else []
-        found: list[list[Hypothesis]] = [[Hypothesis("")] for _ in texts]
+        beams: list[list[Hypothesis]] = [[Hypothesis("")] for _ in texts]
         search: dict[str, Any] = {"beam_size": max(decoding.beam, decoding.n_best)}
-        engine, start = self._engine, len(self.tokens.prefix)
+        engine = self._engine
         if decoding.sample:
             # Each worker has a generator of its own, which is seeded when it starts.
             ctranslate2.set_random_seed(decoding.seed)
-            engine = self._started(workers=1)
+            engine = self._start_engine(workers=1)
             search = {
                 "beam_size": 1,
                 "sampling_topk": decoding.top_k,
                 "sampling_temperature": decoding.temperature,
             }
         planned = batches(texts, sources, advance)
-        sources = [own[:LONGEST] for own in sources]
-        for first in range(0, len(planned), _AT_ONCE):
-            waiting = [
-                (
-                    rows,
-                    self._submit(engine, [sources[row] for row in rows], decoding.n_best, search),
-                )
-                for rows in planned[first : first + _AT_ONCE]
+        sources = [tokens[:LONGEST] for tokens in sources]
+        for first in range(0, len(planned), _QUEUED_BATCHES):
+            queued = planned[first : first + _QUEUED_BATCHES]
+            pending = [
+                self._submit(engine, [sources[row] for row in rows], decoding.n_best, search)
+                for rows in queued
             ]
-            for rows, results in waiting:
-                for row, result in zip(rows, (own.result() for own in results), strict=True):
-                    found[row] = [
-                        Hypothesis(
-                            printable(self.tokens.join(tokens[start:])),
-                            score,
-                            tokens[start:],
-                        )
-                        for tokens, score in zip(result.hypotheses, result.scores, strict=True)
-                    ]
+            for rows, futures in zip(queued, pending, strict=True):
+                for row, future in zip(rows, futures, strict=True):
+                    beams[row] = self._hypotheses(future.result())
                 advance(len(rows))
-        return self._with_token_scores(sources, found) if decoding.token_scores else found
+        return self._with_token_scores(sources, beams) if decoding.token_scores else beams
+
+    def _hypotheses(self, result: Any) -> list[Hypothesis]:
+        outputs = (tokens[len(self.tokens.prefix) :] for tokens in result.hypotheses)
+        return [
+            Hypothesis(printable(self.tokens.join(tokens)), score, tokens)
+            for tokens, score in zip(outputs, result.scores, strict=True)
+        ]
 
     def _submit(
         self, engine: Any, sources: list[list[str]], n_best: int, search: dict[str, Any]
@@ -87,13 +85,13 @@ class Runtime:
         )
 
     def _with_token_scores(
-        self, sources: list[list[str]], found: list[list[Hypothesis]]
+        self, sources: list[list[str]], beams: list[list[Hypothesis]]
     ) -> list[list[Hypothesis]]:
         prefix = self.tokens.prefix
         pairs = [
             (src, [*prefix, *one.tokens])
-            for src, own in zip(sources, found, strict=True)
-            for one in own
+            for src, beam in zip(sources, beams, strict=True)
+            for one in beam
         ]
         scored = iter(
             self._engine.score_batch(*map(list, zip(*pairs, strict=True)), max_batch_size=64)
@@ -101,16 +99,16 @@ class Runtime:
             else ()
         )
         return [
-            [one._replace(token_scores=next(scored).log_probs[len(prefix) :]) for one in own]
-            for own in found
+            [one._replace(token_scores=next(scored).log_probs[len(prefix) :]) for one in beam]
+            for beam in beams
         ]
 
     @cached_property
     def _engine(self) -> Any:
-        return self._started(workers=_cores())
+        return self._start_engine(workers=_cores())
 
-    def _started(self, workers: int) -> Any:
-        """Batches side by side on one thread each use a CPU better than threads inside one."""
+    def _start_engine(self, workers: int) -> Any:
+        """Start CTranslate2. On a CPU, one thread for each batch beats many threads on one."""
         folder = str(conversion.converted(self.checkpoint))
         if ctranslate2.get_cuda_device_count():
             return ctranslate2.Translator(folder, "cuda", compute_type="float16")

@@ -1,4 +1,4 @@
-"""How each family of models divides text, and is told its languages."""
+"""How each family of models tokenises text and marks its languages."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -19,7 +19,7 @@ _TAG = re.compile(r"__([a-z]{2,3})__|([a-z]{2,3})_[A-Z]{2}|([a-z]{3}_[A-Z][a-z]{
 @dataclass(frozen=True)
 class Tokenizing:
     split: Callable[[Sequence[str]], list[list[str]]]
-    """From sources to all the tokens that the encoder reads."""
+    """Tokenises sources, with the special tokens that the encoder expects."""
     join: Callable[[list[str]], str]
     prefix: tuple[str, ...] = ()
     """The tokens that each translation is made to start with."""
@@ -33,55 +33,59 @@ def tokenizing(name: str, folder: Path, langs: LanguagePair | None) -> Tokenizin
 
 def _marian(name: str, folder: Path, langs: LanguagePair | None) -> Tokenizing:
     pieces = Pieces.load(folder)
-    tags, own = list(filter(_TAG.fullmatch, pieces.openings)), _tags(pieces.langs)
-    if pieces.languages and not (tags or all(own)):
+    tags, direction = list(filter(_TAG.fullmatch, pieces.openings)), _tags(pieces.langs)
+    if pieces.languages and not (tags or all(direction)):
         raise InputError(
             f"{name} is only pre-trained. Make a translator from it with: train --init"
         )
-    if pieces.languages and all(own):  # One of ours, which may have had a parent of many languages.
-        tags, start = [], [pieces.names[n] for n in pieces.opening(own[1] or "")]
+    if pieces.languages and all(
+        direction
+    ):  # One of ours, which may have had a parent of many languages.
+        tags, start = [], [pieces.names[n] for n in pieces.opening(direction[1] or "")]
     else:
-        start = [_tag(name, tags, _needed(name, langs)[1])] if tags else []
-    fixed = [language(tag or "").base for tag in own] if all(own) and not tags else None
+        start = [_tag(name, tags, _required(name, langs)[1])] if tags else []
+    fixed = [language(tag or "").base for tag in direction] if all(direction) and not tags else None
     if langs and fixed and fixed != [lang.base for lang in langs]:
         raise InputError(
-            f"{name} translates {own[0]} to {own[1]}, and not {langs[0]} to {langs[1]}."
+            f"{name} translates {direction[0]} to {direction[1]}, and not {langs[0]} to {langs[1]}."
         )
     return Tokenizing(
         lambda texts: [
-            [*start, *own, END] for own in pieces.source.encode(list(texts), out_type=str)
+            [*start, *tokens, END] for tokens in pieces.source.encode(list(texts), out_type=str)
         ],
         pieces.joined,
     )
 
 
 def _tagged(name: str, folder: Path, langs: LanguagePair | None) -> Tokenizing:
-    tokenizer = _library(folder)
+    tokenizer = _load_tokenizer(folder)
     known = [
         *getattr(tokenizer, "lang_token_to_id", ()),
         *tokenizer.get_added_vocab(),
         *getattr(tokenizer, "lang_code_to_id", ()),
     ]
-    src, tgt = (_tag(name, known, lang) for lang in _needed(name, langs))
+    src, tgt = (_tag(name, known, lang) for lang in _required(name, langs))
     tokenizer.src_lang = src.strip("_")
-    return _through(tokenizer, "", (tgt,))
+    return _with_tokenizer(tokenizer, "", (tgt,))
 
 
 def _t5(name: str, folder: Path, langs: LanguagePair | None) -> Tokenizing:
-    src, tgt = _needed(name, langs)
+    src, tgt = _required(name, langs)
     tasks = settings_in(folder / "config.json").get("task_specific_params") or {}
-    ways = [task.removeprefix("translation_") for task in tasks if task.startswith("translation_")]
-    tokenizer = _library(folder)
-    if f"<2{tgt.base}>" in tokenizer.get_vocab():  # As MADLAD-400 is told.
-        return _through(tokenizer, f"<2{tgt.base}> ")
-    if ways and f"{src.base}_to_{tgt.base}" not in ways:
-        known = ", ".join(ways).replace("_", " ")
+    directions = [
+        task.removeprefix("translation_") for task in tasks if task.startswith("translation_")
+    ]
+    tokenizer = _load_tokenizer(folder)
+    if f"<2{tgt.base}>" in tokenizer.get_vocab():  # MADLAD-400's target tag.
+        return _with_tokenizer(tokenizer, f"<2{tgt.base}> ")
+    if directions and f"{src.base}_to_{tgt.base}" not in directions:
+        known = ", ".join(directions).replace("_", " ")
         raise InputError(f"{name} does not translate {src} to {tgt}. It translates {known}.")
-    return _through(tokenizer, f"translate {src.name} to {tgt.name}: ")
+    return _with_tokenizer(tokenizer, f"translate {src.name} to {tgt.name}: ")
 
 
 def _untagged(name: str, folder: Path, langs: LanguagePair | None) -> Tokenizing:
-    return _through(_library(folder), "")
+    return _with_tokenizer(_load_tokenizer(folder), "")
 
 
 _FAMILIES = {
@@ -94,13 +98,13 @@ _FAMILIES = {
 }
 
 
-def _library(folder: Path) -> Any:
+def _load_tokenizer(folder: Path) -> Any:
     from transformers import AutoTokenizer
 
     return AutoTokenizer.from_pretrained(folder)
 
 
-def _through(tokenizer: Any, instruction: str, prefix: tuple[str, ...] = ()) -> Tokenizing:
+def _with_tokenizer(tokenizer: Any, instruction: str, prefix: tuple[str, ...] = ()) -> Tokenizing:
     def split(texts: Sequence[str]) -> list[list[str]]:
         encoded = tokenizer([instruction + text for text in texts], verbose=False)["input_ids"]
         return [tokenizer.convert_ids_to_tokens(ids) for ids in encoded]
@@ -114,7 +118,7 @@ def _through(tokenizer: Any, instruction: str, prefix: tuple[str, ...] = ()) -> 
     return Tokenizing(split, join, prefix)
 
 
-def _needed(name: str, langs: LanguagePair | None) -> LanguagePair:
+def _required(name: str, langs: LanguagePair | None) -> LanguagePair:
     if not langs:
         raise InputError(f"{name} must be told its languages. Name them, as in: --langs en de")
     return langs

@@ -18,7 +18,7 @@ def membership(owners: NDArray[np.integer], count: int) -> Matrix:
 
 
 def between_words(links: Matrix, src: Matrix, tgt: Matrix) -> NDArray[np.bool_]:
-    """Words are linked if their pieces are strongly enough, allowing for how many each has."""
+    """Link two words if their tokens' links are strong enough for the number of their tokens."""
     pieces = np.minimum(src.sum(1)[:, None], tgt.sum(1))
     return src @ links @ tgt.T > 0.5 * np.sqrt(pieces)
 
@@ -27,10 +27,10 @@ def word_links(
     texts: Sequence[str], words: Sequence[Sequence[str]], tokens: Sequence[Tokens], method: str
 ) -> list[tuple[int, int]]:
     """The links between the words of two texts, numbered from 0."""
-    if not all(len(own.states) for own in tokens):
+    if not all(len(side.states) for side in tokens):
         return []
-    src, tgt = map(_pieces, texts, words, tokens)
-    links = METHODS[method](*(own.states.astype(np.float32) for own in tokens))
+    src, tgt = map(_overlaps, texts, words, tokens)
+    links = METHODS[method](*(side.states.astype(np.float32) for side in tokens))
     # In SimAlign's methods any one link between pieces links their words.
     linked = (
         between_words(links, src, tgt) if METHODS[method] is context else src @ links @ tgt.T > 0
@@ -38,7 +38,7 @@ def word_links(
     return [(int(i), int(j)) for i, j in np.argwhere(linked)]
 
 
-def _pieces(text: str, words: Sequence[str], tokens: Tokens) -> Matrix:
+def _overlaps(text: str, words: Sequence[str], tokens: Tokens) -> Matrix:
     """A row for each word, with 1 for each token that overlaps it."""
     spans, end = [], 0
     for word in words:

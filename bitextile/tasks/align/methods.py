@@ -19,7 +19,7 @@ def cosines(x: Matrix, y: Matrix) -> Matrix:
 
 
 def likeness(x: Matrix, y: Matrix) -> Matrix:
-    """The mean of two views of how alike tokens are.
+    """The similarity of each two tokens: the mean of a centred cosine and a scaled dot product.
 
     The cosine from each sentence's centre ignores what all its tokens share, such as the language.
     The dot product favours tokens that carry more meaning.
@@ -29,33 +29,34 @@ def likeness(x: Matrix, y: Matrix) -> Matrix:
 
 
 def context(x: Matrix, y: Matrix) -> Matrix:
-    """Tokens that choose each other, where links between their neighbours count in their favour."""
+    """Link mutually best tokens, favouring links whose neighbours are linked too."""
     return cohesive(likeness(x, y))
 
 
 def cohesive(alike: Matrix) -> Matrix:
+    """Soft links from similarities, refined twice by the links of nearby tokens."""
     scores = _SHARPNESS * alike
     near_x, near_y = (_nearness(size) for size in scores.shape)
-    links = _mutual(scores)
+    links = _mutual_softmax(scores)
     for _ in range(2):
-        links = _mutual(scores + _COHESION * np.log(near_x @ links @ near_y + 0.1))
+        links = _mutual_softmax(scores + _COHESION * np.log(near_x @ links @ near_y + 0.1))
     return links
 
 
 def argmax(x: Matrix, y: Matrix) -> Matrix:
     """SimAlign (Jalili Sabet et al. 2020): tokens that are each other's nearest."""
-    return _both_best(cosines(x, y))
+    return _mutual_argmax(cosines(x, y))
 
 
 def itermax(x: Matrix, y: Matrix) -> Matrix:
     """SimAlign: argmax, then once more for the tokens that it left unlinked."""
     similarity = (cosines(x, y) + np.float32(1)) / np.float32(2)
-    links = _both_best(similarity)
+    links = _mutual_argmax(similarity)
     free = (1 - links.max(1))[:, None] + (1 - links.max(0))
     if min(links.shape) <= 2 or links.any(1).all() or links.any(0).all():
         return links
     weight = np.minimum(0.9 * free, 1)
-    return np.maximum(links, _both_best(similarity * weight) * (free > 0))
+    return np.maximum(links, _mutual_argmax(similarity * weight) * (free > 0))
 
 
 def match(x: Matrix, y: Matrix) -> Matrix:
@@ -75,19 +76,19 @@ def _unit(states: Matrix) -> Matrix:
 
 
 def _nearness(size: int) -> Matrix:
-    places = np.arange(size, dtype=np.float32)
-    distance = np.abs(places[:, None] - places)
+    positions = np.arange(size, dtype=np.float32)
+    distance = np.abs(positions[:, None] - positions)
     return np.exp(-distance / _REACH) * ((distance > 0) & (distance < 20 * _REACH))
 
 
-def _mutual(scores: Matrix) -> Matrix:
+def _mutual_softmax(scores: Matrix) -> Matrix:
     """The geometric mean of the softmax over each side."""
     # The floor keeps out denormal numbers, which are a hundred times slower.
     forward, backward = (np.exp((scores - scores.max(a, keepdims=True)).clip(-20)) for a in (1, 0))
     return np.sqrt(forward / forward.sum(1, keepdims=True) * (backward / backward.sum(0)))
 
 
-def _both_best(similarity: Matrix) -> Matrix:
+def _mutual_argmax(similarity: Matrix) -> Matrix:
     forward = similarity.argmax(1)[:, None] == np.arange(similarity.shape[1])
     backward = similarity.argmax(0) == np.arange(len(similarity))[:, None]
     return (forward & backward).astype(np.float32)

@@ -42,12 +42,12 @@ def align(src: Document, tgt: Document) -> list[Group]:
 
 
 def stretches(src: Document, tgt: Document) -> Iterator[tuple[int, int, list[Floats]]]:
-    """Where each stretch starts, and the features of its groups. No group lies across two."""
+    """Cut two documents into stretches, and yield each one's start and its groups' features."""
     x, y = (_centred(side.vectors) for side in (src, tgt))
     scores = x @ y.T
     scores -= min(scores.max(0).mean(), scores.max(1).mean()) / 2
     path = [(group.src, group.tgt) for group in best_path([scores], [(1, 1)])]
-    # A translator's own wordiness, as far as the sentences that match one to one show it.
+    # The translation's length ratio, estimated from the sentences that match one to one.
     ratio = np.median([1] * 5 + [tgt.lengths[j] / src.lengths[i] for i, j in path])
     for (i, j), (end_i, end_j) in pairwise(_cuts(path, scores, src.lengths, tgt.lengths)):
         if i < end_i and j < end_j:
@@ -64,7 +64,7 @@ def _centred(vectors: Floats) -> Floats:
 def _cuts(
     path: list[tuple[int, int]], scores: Floats, src: Floats, tgt: Floats
 ) -> Iterator[tuple[int, int]]:
-    """Points that divide the documents into stretches, between two sure pairs where there are any."""
+    """Points at which to cut both documents, if possible between two confident pairs."""
     matched = set(path)
     ends = [(0, 0), *path, scores.shape]
     # Every point on the way, so that a long passage which only one side has is divided too.
@@ -76,7 +76,7 @@ def _cuts(
             for step in range(steps)
         ]
     )
-    sureness = np.array(
+    confidence = np.array(
         [
             min(scores[i, j], scores[i - 1, j - 1]) if {(i, j), (i - 1, j - 1)} <= matched else -1
             for i, j in points
@@ -89,5 +89,5 @@ def _cuts(
         near, far = np.searchsorted(reach, [reach[at] + _STRETCH / 2, reach[at] + _STRETCH])
         if far >= len(points):
             break
-        at = int(near + sureness[near : far + 1].argmax())
+        at = int(near + confidence[near : far + 1].argmax())
     yield len(src), len(tgt)

@@ -1,4 +1,4 @@
-"""The evidence that some sentences in a row translate some others.
+"""Features of a group: some consecutive sentences, and those that may translate them.
 
 It comes from each sentence's own vector and token states, so no joined text is ever encoded. Scores
 are measured against what these two documents show: 0 is chance, and 1 is a usual translation. So a
@@ -28,21 +28,12 @@ SHAPES = [
 ]
 FEATURES = (
     *("group", "extra", "both", "cosine", "cosines", "gain", "needed"),
-    *(
-        "tokens",
-        "size",
-        "weakest",
-        "stray",
-        "stranger",
-        "mismatch",
-        "pauses",
-        "open",
-        "same_ending",
-    ),
+    *("tokens", "size", "weakest", "stray", "stranger"),
+    *("mismatch", "pauses", "open", "same_ending"),
 )
 
-# A short document says little of its own standard, so these count as five of its sentences.
-_CAUTION = 5
+# Priors for the scores of chance and of a translation, which weigh as much as five sentences.
+_PRIOR_WEIGHT = 5
 _USUAL_COSINE, _USUAL_MATCH = (0.0, 0.6), (0.2, 0.45)
 
 _DOUBTFUL = 0.4
@@ -79,9 +70,9 @@ def features(src: Passage, tgt: Passage) -> list[Floats]:
     tables = [np.zeros((n, m, len(FEATURES)), np.float32) for _ in SHAPES]
     for table, (a, b) in zip(tables, SHAPES, strict=True):
         if a <= n and b <= m:
-            found = evidence.of_vectors(a, b) | evidence.of_tokens(a, b) | evidence.of_form(a, b)
+            values = evidence.of_vectors(a, b) | evidence.of_tokens(a, b) | evidence.of_form(a, b)
             for index, name in enumerate(FEATURES):
-                table[: n - a + 1, : m - b + 1, index] = found[name]
+                table[: n - a + 1, : m - b + 1, index] = values[name]
     return tables
 
 
@@ -92,8 +83,10 @@ class _Evidence:
         self.src, self.tgt = src, tgt
         alike = cosines(*(_centred(np.vstack(side.states)) for side in (src, tgt)))
         self.forward, self.backward = _matches(alike, src, tgt), _matches(alike.T, tgt, src)
-        self.chance, self.usual = _standard(src.vectors @ tgt.vectors.T, _USUAL_COSINE)
-        counts = (np.array([len(own) for own in side.states], np.float32) for side in (src, tgt))
+        self.chance, self.usual = _score_range(src.vectors @ tgt.vectors.T, _USUAL_COSINE)
+        counts = (
+            np.array([len(states) for states in side.states], np.float32) for side in (src, tgt)
+        )
         self.sizes = [count / count.mean() for count in counts]
         self.cosine = cache(self._cosine)
 
@@ -117,11 +110,11 @@ class _Evidence:
         }
 
     def of_tokens(self, a: int, b: int) -> dict[str, ArrayLike]:
-        ours, theirs = self.forward[b - 1], self.backward[a - 1]
+        forward, backward = self.forward[b - 1], self.backward[a - 1]
         src, tgt = (size[:, None] for size in self.sizes)
-        weakest = np.minimum(_windows(ours, a).min(-1), _windows(theirs, b).min(-1).T)
+        weakest = np.minimum(_windows(forward, a).min(-1), _windows(backward, b).min(-1).T)
         return {
-            "tokens": _sums(ours * src, a) + _sums(theirs * tgt, b).T,
+            "tokens": _sums(forward * src, a) + _sums(backward * tgt, b).T,
             "size": _sums(src, a) + _sums(tgt, b).T,
             "weakest": weakest,
             "stray": np.maximum(_DOUBTFUL - weakest, 0),
@@ -142,28 +135,29 @@ class _Evidence:
 
 
 def _centred(states: Floats) -> Floats:
-    return states - states.sum(0) / (len(states) + _CAUTION)
+    return states - states.sum(0) / (len(states) + _PRIOR_WEIGHT)
 
 
-def _matches(alike: Floats, own: Passage, other: Passage) -> list[Floats]:
-    """For runs of 1 to 5 of the other's sentences, how well each own sentence's tokens are matched."""
-    counts = [np.array([len(states) for states in side.states]) for side in (own, other)]
+def _matches(alike: Floats, passage: Passage, other: Passage) -> list[Floats]:
+    """How well each sentence's tokens are matched by each run of 1 to 5 of the other's sentences."""
+    counts = [np.array([len(states) for states in side.states]) for side in (passage, other)]
     starts = [count.cumsum() - count for count in counts]
     best = np.maximum.reduceat(alike, starts[1], axis=1)
     widths = range(1, min(max(map(max, SHAPES)), len(counts[1])) + 1)
     runs = (sliding_window_view(best, width, 1).max(-1) for width in widths)
     means = [np.add.reduceat(run, starts[0]) / counts[0][:, None] for run in runs]
-    chance, usual = _standard(means[0], _USUAL_MATCH)
+    chance, usual = _score_range(means[0], _USUAL_MATCH)
     return [(mean - chance) / (usual - chance) for mean in means]
 
 
-def _standard(scores: Floats, assumed: tuple[float, float]) -> tuple[float, float]:
+def _score_range(scores: Floats, assumed: tuple[float, float]) -> tuple[float, float]:
     """The score of chance, and of a usual translation."""
     shorter = int(scores.shape[0] > scores.shape[1])
     best = np.sort(np.moveaxis(scores, shorter, 0))
     shown = best[:, :-1].mean(1) if best.shape[1] > 1 else [], best[:, -1]
     chance, usual = (
-        np.median([*own, *[prior] * _CAUTION]) for own, prior in zip(shown, assumed, strict=True)
+        np.median([*observed, *[prior] * _PRIOR_WEIGHT])
+        for observed, prior in zip(shown, assumed, strict=True)
     )
     return float(chance), max(float(usual), float(chance) + (assumed[1] - assumed[0]) / 4)
 

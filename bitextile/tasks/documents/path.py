@@ -1,4 +1,4 @@
-"""The best way through two documents in order, by dynamic programming."""
+"""The best monotone alignment of two documents, by dynamic programming."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +14,7 @@ _SKIP_SRC, _SKIP_TGT = -1, -2
 
 
 class Group(NamedTuple):
-    """Sentences from `src` and from `tgt` on, as many as its `shape` says."""
+    """The `shape[0]` sentences from index `src`, aligned with the `shape[1]` from index `tgt`."""
 
     src: int
     tgt: int

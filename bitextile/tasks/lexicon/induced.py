@@ -1,4 +1,4 @@
-"""The lexicons that the views which switch words draw on."""
+"""The lexicons for code-switching views, induced from the training pairs."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -9,14 +9,14 @@ from bitextile.tasks.align.statistical import divided
 from bitextile.tasks.lexicon import methods
 from bitextile.text.languages import Language, LanguagePair
 
-_LEXICON_PAIRS, _SURE = 10_000, 0.25
+_LEXICON_PAIRS, _MIN_SCORE = 10_000, 0.25
 
 
 def induced(
     pairs: Mapping[LanguagePair, Iterator[pl.DataFrame]], langs: Sequence[Language]
 ) -> dict[Language, pl.DataFrame]:
-    """For each language, its words' sure translations into every language that it has pairs with."""
-    found = {
+    """For each language, its words' confident translations into the languages it is paired with."""
+    lexicons = {
         lang: [pl.DataFrame(schema=dict.fromkeys(("word", "translation", "lang"), pl.String))]
         for lang in langs
     }
@@ -26,12 +26,12 @@ def induced(
             continue
         src, tgt = divided(sample, (a, b))
         links = methods.statistical_links(src, tgt)
-        turned = methods.from_links(tgt, src, links.rename({"i": "j", "j": "i"}))
-        for own, other, entries in ((a, b, methods.from_links(src, tgt, links)), (b, a, turned)):
-            sure = methods.best(
-                entries.filter(pl.col("score") >= _SURE, pl.col("src") != pl.col("tgt")), 3
+        backward = methods.from_links(tgt, src, links.rename({"i": "j", "j": "i"}))
+        for lang, other, entries in ((a, b, methods.from_links(src, tgt, links)), (b, a, backward)):
+            confident = methods.best(
+                entries.filter(pl.col("score") >= _MIN_SCORE, pl.col("src") != pl.col("tgt")), 3
             )
-            found.setdefault(own, []).append(
-                sure.select(word="src", translation="tgt", lang=pl.lit(other.code))
+            lexicons.setdefault(lang, []).append(
+                confident.select(word="src", translation="tgt", lang=pl.lit(other.code))
             )
-    return {lang: pl.concat(own) for lang, own in found.items()}
+    return {lang: pl.concat(parts) for lang, parts in lexicons.items()}

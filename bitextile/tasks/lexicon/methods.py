@@ -76,35 +76,36 @@ def _incidence(side: pl.Series) -> tuple[pl.Series, "scipy.sparse.csr_array"]:
 def _scored(
     src: pl.Series, tgt: pl.Series, together: "scipy.sparse.coo_array", scores: np.ndarray
 ) -> pl.DataFrame:
-    found = pl.DataFrame(
+    entries = pl.DataFrame(
         {"src": src.gather(together.row), "tgt": tgt.gather(together.col), "score": scores}
     )
-    return found.filter(pl.Series(together.data >= LEAST_COUNT))
+    return entries.filter(pl.Series(together.data >= LEAST_COUNT))
 
 
 def pmi(src: pl.Series, tgt: pl.Series) -> pl.DataFrame:
     """Normalised pointwise mutual information (Bouma 2009), which favours rare words less."""
     (xs, x), (ys, y), size = _incidence(src), _incidence(tgt), len(src) + 1
-    both = (x @ y.T).tocoo()
-    ratio = both.data * size / (x.sum(1)[both.row] * y.sum(1)[both.col])
-    return _scored(xs, ys, both, np.log(ratio) / -np.log(both.data / size))
+    joint = (x @ y.T).tocoo()
+    ratio = joint.data * size / (x.sum(1)[joint.row] * y.sum(1)[joint.col])
+    return _scored(xs, ys, joint, np.log(ratio) / -np.log(joint.data / size))
 
 
 def cpe(src: pl.Series, tgt: pl.Series) -> pl.DataFrame:
     """Controlled predictive effects: p(y|x) less the sum of p(y|z) p(z|x) (Choe et al. 2020)."""
     (xs, x), (ys, y) = _incidence(src), _incidence(tgt)
-    both, beside = x @ y.T, (x @ x.T).tolil()
-    beside.setdiag(0)
+    joint, cooccurring = x @ y.T, (x @ x.T).tolil()
+    cooccurring.setdiag(0)
     y_given, z_given = (
-        own.multiply(1 / own.sum(1).clip(1)[:, None]).tocsr() for own in (both, beside.tocsr())
+        counts.multiply(1 / counts.sum(1).clip(1)[:, None]).tocsr()
+        for counts in (joint, cooccurring.tocsr())
     )
-    found, common = [], y_given[:_CONFOUNDERS]
+    blocks, common = [], y_given[:_CONFOUNDERS]
     for start in range(0, len(xs) or 1, _BLOCK):
         part = slice(start, start + _BLOCK)
-        cells = both[part].tocoo()
+        cells = joint[part].tocoo()
         effects = (y_given[part] - z_given[part, :_CONFOUNDERS] @ common).toarray()
-        found.append(_scored(xs[part], ys, cells, effects[cells.row, cells.col]))
-    return pl.concat(found)
+        blocks.append(_scored(xs[part], ys, cells, effects[cells.row, cells.col]))
+    return pl.concat(blocks)
 
 
 def procrustes(src: pl.Series, tgt: pl.Series) -> pl.DataFrame:
@@ -126,30 +127,22 @@ def procrustes(src: pl.Series, tgt: pl.Series) -> pl.DataFrame:
     def matrix(side: int, words: pl.Series) -> np.ndarray:
         return np.stack([vectors[side].get(word, np.zeros(_WIDTH, np.float32)) for word in words])
 
-    rotation = scipy.linalg.orthogonal_procrustes(matrix(0, seeds["src"]), matrix(1, seeds["tgt"]))[
-        0
-    ]
-    x, y, found = matrix(0, xs) @ rotation, matrix(1, ys), []
-    crowding = np.concatenate(
+    anchors = matrix(0, seeds["src"]), matrix(1, seeds["tgt"])
+    rotation, _ = scipy.linalg.orthogonal_procrustes(*anchors)
+    x, y, blocks = matrix(0, xs) @ rotation, matrix(1, ys), []
+    hubness = np.concatenate(
         [
             np.sort(y[n : n + _BLOCK] @ x.T)[:, -_NEIGHBOURS:].mean(1)
             for n in range(0, len(y), _BLOCK)
         ]
     )
     for start in range(0, len(x), _BLOCK):
-        scores = x[start : start + _BLOCK] @ y.T - crowding / 2
+        scores = x[start : start + _BLOCK] @ y.T - hubness / 2
         best = np.argsort(-scores)[:, :_NEIGHBOURS]
         rows = np.repeat(np.arange(len(best)), best.shape[1])
-        found.append(
-            pl.DataFrame(
-                {
-                    "src": xs.gather(start + rows),
-                    "tgt": ys.gather(best.ravel()),
-                    "score": scores[rows, best.ravel()],
-                }
-            )
-        )
-    return pl.concat(found)
+        words = {"src": xs.gather(start + rows), "tgt": ys.gather(best.ravel())}
+        blocks.append(pl.DataFrame(words | {"score": scores[rows, best.ravel()]}))
+    return pl.concat(blocks)
 
 
 METHODS: dict[str, Callable[[pl.Series, pl.Series], pl.DataFrame]] = {

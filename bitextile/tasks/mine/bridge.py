@@ -12,8 +12,8 @@ def turned(pairs: pl.DataFrame) -> pl.DataFrame:
     return pairs.rename(dict(zip(SPANS, [*SPANS[2:], *SPANS[:2]], strict=True)))
 
 
-def proposals(legs: Sequence[tuple[pl.DataFrame, pl.DataFrame]]) -> pl.DataFrame:
-    """From each hub's pairs with A and with B, the hub as `src` in both, the pairs of A with B."""
+def proposals(hub_pairs: Sequence[tuple[pl.DataFrame, pl.DataFrame]]) -> pl.DataFrame:
+    """Join each hub's pairs with A and with B into pairs of A with B. The hub is `src` in both."""
     joined = (
         a.join(b, on=SPANS[:2]).select(
             src_first="tgt_first",
@@ -22,6 +22,6 @@ def proposals(legs: Sequence[tuple[pl.DataFrame, pl.DataFrame]]) -> pl.DataFrame
             tgt_last="tgt_last_right",
             probability=pl.col("probability") * pl.col("probability_right"),
         )
-        for a, b in legs
+        for a, b in hub_pairs
     )
     return pl.concat(joined).group_by(SPANS).agg(pl.col("probability").max()).sort(SPANS)

@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 
 # The mean of a few sentences is mostly those sentences, so it is drawn towards zero.
-_CAUTION = 20
+_SHRINKAGE = 20
 
 
 @dataclass(frozen=True)
 class Offsets:
-    """For each sentence of one side, what centring takes from its cosines and its length."""
+    """For each sentence, the shift and the norm that turn its cosines into centred ones."""
 
     shift: Floats
     norm: Floats
@@ -28,7 +28,7 @@ class Offsets:
         return Offsets(self.shift[rows], self.norm[rows])  # type: ignore[call-overload]
 
     def scattered(self, rows: NDArray[np.integer], count: int) -> "Offsets":
-        """These offsets at some rows of `count`, and none at the others."""
+        """Place these offsets at `rows` of `count` sentences. The others get neutral offsets."""
         placed = Offsets(np.zeros(count, np.float32), np.ones(count, np.float32))
         placed.shift[rows], placed.norm[rows] = self.shift, self.norm
         return placed
@@ -37,14 +37,17 @@ class Offsets:
 def centre(blocks: Iterable[Floats]) -> Floats:
     """The centre of one or more blocks of unit vectors."""
     sums = [(block.sum(0, dtype=np.float64), len(block)) for block in blocks]
-    mean = sum(total for total, _ in sums) / (sum(count for _, count in sums) + _CAUTION)
+    mean = sum(total for total, _ in sums) / (sum(count for _, count in sums) + _SHRINKAGE)
     return np.asarray(mean, np.float32)
 
 
-def offsets(blocks: Iterable[Floats], own: Floats, other: Floats) -> Offsets:
-    centres = np.column_stack([own, other]).astype(np.float64)
+def offsets(blocks: Iterable[Floats], this_centre: Floats, other_centre: Floats) -> Offsets:
+    centres = np.column_stack([this_centre, other_centre]).astype(np.float64)
     near, far = np.concatenate([block @ centres for block in blocks]).T
-    shift, norm = far - own @ other / 2, np.sqrt(1 - 2 * near + own @ own)
+    shift, norm = (
+        far - this_centre @ other_centre / 2,
+        np.sqrt(1 - 2 * near + this_centre @ this_centre),
+    )
     return Offsets(shift.astype(np.float32), norm.astype(np.float32))
 
 

@@ -16,7 +16,7 @@ def _log_odds(column: str) -> pl.Expr:
 
 
 def _above_usual(score: pl.Expr, prior: float = 0, weight: float = 1e-9) -> pl.Expr:
-    """A score less that of the direction's surest pairs. A weak language's are all lower."""
+    """Centre a score on the direction's most probable pairs, since a weak language scores lower."""
     sure = pl.col("probability").cast(pl.Float64) ** 2 * pl.col("quality").is_not_null()
     return score - ((score * sure).sum() + prior * weight) / (sure.sum() + weight)
 
@@ -34,7 +34,7 @@ class MiningOptions(Options):
     """How likely a pair must be. By default from 0.6 to 0.85, as translations grow plentiful."""
 
     def threshold(self, pairs: pl.DataFrame) -> float:
-        """Where nearly every candidate is a translation, a doubtful one adds little but risk."""
+        """The least probability. It rises with the share of candidates that are translations."""
         if self.min_probability is not None:
             return self.min_probability
         return 0.6 + 0.25 * float(pairs["probability"].sum()) / max(len(pairs), 1)
@@ -51,7 +51,7 @@ def estimated(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def verified(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Pairs with the `probability` that their `quality` leaves them, where they have one."""
+    """Update each pair's `probability` with its `quality`, where it has one."""
     terms = (feature * weights()["verified"][feature.meta.output_name()] for feature in FEATURES)
     probability = 1 / (1 + (-pl.sum_horizontal(terms, ignore_nulls=False)).exp())
     return pairs.with_columns(
@@ -60,7 +60,7 @@ def verified(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def accepted(pairs: pl.DataFrame, options: MiningOptions) -> pl.DataFrame:
-    """The likely pairs, of which no two share a sentence."""
+    """Keep the pairs above the threshold. Of two that share a sentence, the likelier stays."""
     likely = pairs.filter(pl.col("probability") >= options.threshold(pairs))
     likely = likely.sort("probability", "similarity", "src_first", descending=True)
     for side in SIDES:

@@ -1,4 +1,4 @@
-"""Candidate pairs: the sentences that stand out most among each other's neighbours.
+"""Candidate pairs, which are mutual nearest neighbours, and their margins.
 
 A candidate pairs a span of sentences on each side, from `src_first` to `src_last` and likewise for
 `tgt`. A span starts as the single sentence that the search found, `src_row`.
@@ -19,7 +19,7 @@ SPANS = [f"{side}_{end}" for side in SIDES for end in ("first", "last")]
 K = 4
 # Neighbours to search for: centring reorders them, and some are parts of the same translation.
 SEARCHED = 12
-# What an unrelated neighbour scores, and how far it leads the next ones, where too few show it.
+# For small collections: an unrelated neighbour's score and lead, and the weight of that prior.
 _CHANCE, _CHANCE_LEAD, _FEW = np.float32(0.3), 0.06, 10
 
 
@@ -33,13 +33,13 @@ class Search:
     @cached_property
     def centred(self) -> list[Floats]:
         return [
-            centred(found.cosines, self.offsets[side][:, None], self.offsets[1 - side][found.rows])
-            for side, found in enumerate(self.neighbours)
+            centred(near.cosines, self.offsets[side][:, None], self.offsets[1 - side][near.rows])
+            for side, near in enumerate(self.neighbours)
         ]
 
     @cached_property
     def spread(self) -> float:
-        """What chance looks like, for this encoder and these texts.
+        """The typical lead of a neighbour that is no translation, for this encoder and these texts.
 
         A sentence has at most one translation, so its second-best neighbour is none. This is that
         neighbour's usual lead over the next K.
@@ -51,12 +51,12 @@ class Search:
 
 
 def candidates(search: Search) -> pl.DataFrame:
-    crowding = [_nearest(scores).mean(1) for scores in search.centred]
+    hubness = [_nearest(scores).mean(1) for scores in search.centred]
 
     def best(side: int) -> tuple[NDArray[np.int32], Floats, Floats]:
-        found, scores = search.neighbours[side], search.centred[side]
-        choice = np.arange(len(scores)), (scores - crowding[1 - side][found.rows] / 2).argmax(1)
-        return found.rows[choice], found.cosines[choice], scores[choice]
+        near, scores = search.neighbours[side], search.centred[side]
+        choice = np.arange(len(scores)), (scores - hubness[1 - side][near.rows] / 2).argmax(1)
+        return near.rows[choice], near.cosines[choice], scores[choice]
 
     (tgt, similarity, closeness), (src, _, _) = best(0), best(1)
     mutual = np.flatnonzero((tgt >= 0) & (src[tgt] == np.arange(len(tgt))))
@@ -73,15 +73,15 @@ def with_margins(pairs: pl.DataFrame, search: Search) -> pl.DataFrame:
     """
     similarity = pairs["similarity"].to_numpy()
     nearest, rivals = [], []
-    for side, found in enumerate(search.neighbours):
-        own = pairs[f"{SIDES[side]}_row"].to_numpy()
+    for side, near in enumerate(search.neighbours):
+        rows = pairs[f"{SIDES[side]}_row"].to_numpy()
         first, last = (
             pairs[f"{SIDES[1 - side]}_{e}"].to_numpy()[:, None] for e in ("first", "last")
         )
-        partner = (first <= found.rows[own]) & (found.rows[own] <= last)
-        others = np.where(partner, -np.inf, found.cosines[own])
+        partner = (first <= near.rows[rows]) & (near.rows[rows] <= last)
+        others = np.where(partner, -np.inf, near.cosines[rows])
         nearest.append(_nearest(np.column_stack([similarity, others])))
-        rivals.append(_nearest(np.where(partner, -np.inf, search.centred[side][own])))
+        rivals.append(_nearest(np.where(partner, -np.inf, search.centred[side][rows])))
     return pairs.with_columns(
         spread=search.spread,
         margin=similarity / np.hstack(nearest).mean(1).clip(min=0.01),

@@ -1,4 +1,4 @@
-"""Calibrating on the data at hand: how many candidates are translations, and how strong those are.
+"""A mixture model of translations and chance matches, fitted to each direction's candidates.
 
 No fixed margin serves both dense and sparse overlap, or both a language that the encoder knows and
 one that it barely does. But chance looks much the same everywhere, once leads are measured against
@@ -27,15 +27,15 @@ def with_probabilities(pairs: pl.DataFrame, chance: Mapping[str, float]) -> pl.D
     share, strength = 0.3, _USUAL_STRENGTH
     for _ in range(_ROUNDS):
         # Past this point chance's long tail would overtake, as if a pair could be too good.
-        held = standing.clip(0, strength + _WIDTH**2 / chance["tail"])
-        true = -(((held - strength) / _WIDTH) ** 2) / 2 - np.log(_WIDTH * np.sqrt(2 * np.pi))
+        clipped = standing.clip(0, strength + _WIDTH**2 / chance["tail"])
+        log_true = -(((clipped - strength) / _WIDTH) ** 2) / 2 - np.log(_WIDTH * np.sqrt(2 * np.pi))
         probability = scipy.special.expit(
-            true - _log_chance(held, **chance) + scipy.special.logit(share)
+            log_true - _log_chance(clipped, **chance) + scipy.special.logit(share)
         )
-        found = probability.sum()
-        share = (found + 0.5) / (len(pairs) + 1)
+        expected = probability.sum()
+        share = (expected + 0.5) / (len(pairs) + 1)
         strength = max(
-            (probability @ standing + 2 * _USUAL_STRENGTH) / (found + 2), _LEAST_STRENGTH
+            (probability @ standing + 2 * _USUAL_STRENGTH) / (expected + 2), _LEAST_STRENGTH
         )
     return pairs.with_columns(probability=probability.astype(np.float32))
 

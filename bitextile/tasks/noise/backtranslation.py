@@ -25,9 +25,8 @@ def mask(text: Words, chosen: Flags) -> Words:
 
 def swap(text: Words, chosen: Flags) -> Words:
     reach = _up_to(_REACH, text, chosen, "reach")
-    a = (text.starts + uniform(text.seeds, "swap") * (text.lengths - reach)).astype(np.int64)[
-        chosen
-    ]
+    offsets = uniform(text.seeds, "swap") * (text.lengths - reach)
+    a = (text.starts + offsets).astype(np.int64)[chosen]
     b = a + reach[chosen]
     return text.replaced(text.flags(a), text.words.gather(b)).replaced(
         text.flags(b), text.words.gather(a)
@@ -44,7 +43,7 @@ def punctuate(text: Words, chosen: Flags) -> Words:
 
 
 def noised(texts: pl.Series, lang: Language, seed: int, probability: float = 0.1) -> pl.Series:
-    """Texts with each kind of change made with this probability."""
+    """Delete, mask, swap and repunctuate words, each in a long text with this probability."""
     text = Words.of(texts, lang, seeds(texts, seed))
     long = text.lengths > _SHORT
     for change in (delete, mask, swap, punctuate):

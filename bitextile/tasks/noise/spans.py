@@ -1,4 +1,4 @@
-"""Spans of words, drawn at random and never touching."""
+"""Random spans of words, no two of which touch."""
 
 from dataclasses import dataclass, replace
 
@@ -14,7 +14,7 @@ class Spans:
     text: Words
     rows: Counts
     starts: Counts
-    """In the array of all words."""
+    """Indices into the flat array of words."""
     lengths: Counts
 
     @property
@@ -27,17 +27,17 @@ class Spans:
         return self.text.flags(self.starts[spans] + places)
 
     def texts(self) -> pl.Series:
-        """Each span's own."""
-        own, text = self.covered, self.text
+        """The text of each span."""
+        covered, text = self.covered, self.text
         return Words(
-            text.words.filter(own), text.spaced[own], self.lengths, text.seeds[self.rows]
+            text.words.filter(covered), text.spaced[covered], self.lengths, text.seeds[self.rows]
         ).joined()
 
     def lists(self) -> pl.Series:
         return listed(self.texts(), self.counts)
 
     def collapsed(self, marks: pl.Series | str) -> pl.Series:
-        """The texts with one mark in place of each span. An empty span's is inserted."""
+        """Replace each span with one mark. For an empty span, the mark is inserted."""
         text, empty = self.text, self.lengths == 0
         first, before = text.flags(self.starts), text.words.gather(self.starts)
         gaps = pl.Series(["", " "]).gather(text.spaced[self.starts].astype(np.uint32))
@@ -54,7 +54,7 @@ class Spans:
 
 
 def placed(text: Words, counts: Counts, lengths: Counts) -> Spans:
-    """So many spans in each text, of these lengths in turn. What does not fit is cut or left out."""
+    """Place `counts` spans of these `lengths` at random in each text, trimming what does not fit."""
     rows, places = numbered(counts)
     # Each takes its words and one more, which parts it from the next.
     taken = (lengths + 1).cumsum() - (lengths + 1)

@@ -1,4 +1,4 @@
-"""Many texts' words in one array, with chance that follows from each text's own seed."""
+"""The words of many texts in one flat array, with random draws seeded by each text."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,13 +24,13 @@ Seeds = NDArray[np.uint64]
 
 
 def seeds(names: pl.Series, *salt: object) -> Seeds:
-    """One for each text, so that its noise depends on neither its batch nor its worker."""
+    """A seed for each text, so that its noise depends on neither its batch nor its worker."""
     return pl.select(hashed(pl.lit(f"{salt} ") + names)).to_series().to_numpy()
 
 
-def uniform(own: Seeds, purpose: str, places: Counts | None = None) -> NDArray[np.float64]:
+def uniform(seeds: Seeds, purpose: str, places: Counts | None = None) -> NDArray[np.float64]:
     """A number in [0, 1) for each seed and place, by SplitMix64."""
-    x = own + np.uint64(xxhash.xxh3_64_intdigest(purpose.encode()))
+    x = seeds + np.uint64(xxhash.xxh3_64_intdigest(purpose.encode()))
     if places is not None:
         x = x + places.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -38,24 +38,24 @@ def uniform(own: Seeds, purpose: str, places: Counts | None = None) -> NDArray[n
     return ((x ^ (x >> np.uint64(31))) >> np.uint64(11)) / 2**53
 
 
-def rounded(values: NDArray[np.floating], own: Seeds, purpose: str) -> Counts:
-    """Up or down by chance, so that the mean stays."""
-    return (values + uniform(own, purpose)).astype(np.int64)
+def rounded(values: NDArray[np.floating], seeds: Seeds, purpose: str) -> Counts:
+    """Round stochastically, which keeps the mean."""
+    return (values + uniform(seeds, purpose)).astype(np.int64)
 
 
 def numbered(counts: Counts) -> tuple[Counts, Counts]:
-    """For so many things of each row: the row of each, and its place in that row."""
+    """Expand counts into each item's row and position: [2, 1] gives [0, 0, 1] and [0, 1, 0]."""
     rows = np.repeat(np.arange(len(counts)), counts)
     return rows, np.arange(len(rows)) - (counts.cumsum() - counts)[rows]
 
 
 def bare(words: pl.Series) -> pl.Series:
-    """In lower case, and without the marks around them."""
+    """Lower-case words, and strip the punctuation and symbols around them."""
     return words.str.to_lowercase().str.replace_all(r"^[\p{P}\p{S}]+|[\p{P}\p{S}]+$", "")
 
 
 def listed(items: pl.Series, counts: Counts) -> pl.Series:
-    """Lists of so many of the items, in turn."""
+    """Group consecutive items into lists of these lengths."""
     return pl.Series(
         pa.LargeListArray.from_arrays(np.append(0, counts.cumsum()), items.rechunk().to_arrow())
     )
@@ -72,13 +72,13 @@ class Words:
     seeds: Seeds
 
     @classmethod
-    def of(cls, texts: pl.Series, lang: Language, own: Seeds) -> Self:
+    def of(cls, texts: pl.Series, lang: Language, seeds: Seeds) -> Self:
         by_spaces = lang.spaced and lang.words != "syllables"
         lists = texts.str.split(" ") if by_spaces else segmented(texts, lang)
         lengths, words = lists.list.len().to_numpy().astype(np.int64), lists.explode().drop_nulls()
         if by_spaces:
-            return cls(words, np.ones(len(words), bool), lengths, own)
-        return cls(words.str.strip_suffix(" "), words.str.ends_with(" ").to_numpy(), lengths, own)
+            return cls(words, np.ones(len(words), bool), lengths, seeds)
+        return cls(words.str.strip_suffix(" "), words.str.ends_with(" ").to_numpy(), lengths, seeds)
 
     @cached_property
     def rows(self) -> Counts:
@@ -95,7 +95,7 @@ class Words:
         return self.words.replace_strict(distinct, bare(distinct), return_dtype=pl.String)
 
     def merged(self, phrases: pl.Series, longest: int) -> Self:
-        """With each run of up to so many words that spells one of the phrases as one word."""
+        """Merge each run of up to `longest` words that spells one of `phrases` into one word."""
         text = self
         for count in range(longest, 1, -1):
             words, runs = text.words + _SPACES.gather(text.spaced.astype(np.uint32)), text.words
@@ -124,7 +124,7 @@ class Words:
         return np.bincount(self.rows[flags], minlength=len(self.lengths))
 
     def some(self, counts: Counts, purpose: str, among: Flags | None = None) -> Flags:
-        """So many of each text's words, at random, or all of those `among` which they are drawn."""
+        """Flag `counts` random words of each text, drawn only from `among` if it is given."""
         offered = np.arange(len(self.rows)) if among is None else np.flatnonzero(among)
         rows = self.rows[offered]
         order = (rows + self.chance(purpose)[offered]).argsort(kind="stable")
@@ -137,20 +137,18 @@ class Words:
         return flags
 
     def replaced(self, where: Flags, new: pl.Series | str) -> Self:
-        """`new` is one word for all the places, or one for each in order."""
-        return replace(
-            self,
-            words=self.words.clone().scatter(np.flatnonzero(where), new)
-            if where.any()
-            else self.words,
-        )
+        """Replace the flagged words with one string, or with a series of one word for each."""
+        words = self.words.clone()
+        if where.any():
+            words = words.scatter(np.flatnonzero(where), new)
+        return replace(self, words=words)
 
     def set_apart(self, where: Flags) -> Self:
-        """With a space on both sides of some words."""
+        """Put a space on both sides of the flagged words."""
         return replace(self, spaced=self.spaced | where | np.append(where[1:], False)[: len(where)])
 
     def only(self, kept: Flags) -> Self:
-        """A word keeps the space after the last of the lost ones that follow it in its text."""
+        """Keep the flagged words. Each inherits the space after the words dropped behind it."""
         places = np.flatnonzero(kept)
         ends = np.minimum(
             np.append(places[1:], len(kept))[: len(places)],

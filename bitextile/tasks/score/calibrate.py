@@ -14,14 +14,14 @@ _FEWEST = 10
 _FOLDS = 10
 _THRESHOLDS = np.arange(1, 10) / 10
 # A few hundred verdicts can settle the slope and the constant, but only nudge each feature.
-_PULL, _FEATURE_PULL = 0.5, 20.0
+_PENALTY, _FEATURE_PENALTY = 0.5, 20.0
 
 
 @dataclass(frozen=True)
 class Calibrated:
     calibration: Calibration
     table: pl.DataFrame
-    """Precision and recall by threshold, before and after, on verdicts that each fit left out."""
+    """Precision and recall by threshold, before and after calibration, cross-validated."""
 
 
 def has_both(good: pl.Series) -> bool:
@@ -44,8 +44,8 @@ def calibrate(
     folds = np.argsort(y, kind="stable").argsort() % _FOLDS
     after = np.empty(len(y))
     for fold in range(_FOLDS):
-        left = folds == fold
-        after[left] = scipy.special.expit(x[left] @ _fit(x[~left], y[~left]))
+        held_out = folds == fold
+        after[held_out] = scipy.special.expit(x[held_out] @ _fit(x[~held_out], y[~held_out]))
     columns = {"threshold": _THRESHOLDS}
     for name, scores in (("before", scipy.special.expit(x[:, 0])), ("after", after)):
         kept = scores >= _THRESHOLDS[:, None]
@@ -58,13 +58,13 @@ def calibrate(
 
 
 def _fit(x: Floats, y: Floats) -> Floats:
-    """Logistic regression, pulled towards the shipped model and not towards zero."""
+    """Logistic regression, with an L2 penalty on the distance from the shipped model."""
     shipped = np.eye(x.shape[1])[0]
-    pull = np.where(np.arange(x.shape[1]) < 2, _PULL, _FEATURE_PULL)
+    penalty = np.where(np.arange(x.shape[1]) < 2, _PENALTY, _FEATURE_PENALTY)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         odds, moved = x @ weights, weights - shipped
-        total = (np.logaddexp(0, odds) - y * odds).sum() + pull @ moved**2 / 2
-        return total, x.T @ (scipy.special.expit(odds) - y) + pull * moved
+        total = (np.logaddexp(0, odds) - y * odds).sum() + penalty @ moved**2 / 2
+        return total, x.T @ (scipy.special.expit(odds) - y) + penalty * moved
 
     return scipy.optimize.minimize(loss, shipped, jac=True, method="L-BFGS-B").x

@@ -54,7 +54,7 @@ def decide(pairs: pl.DataFrame, options: Thresholds) -> pl.DataFrame:
 
 
 def overruled(pairs: pl.DataFrame, verdicts: pl.DataFrame) -> pl.DataFrame:
-    """People's verdicts decide. A `good` pair loses its reasons, but for one that must stay private.
+    """Apply human verdicts. A `good` pair loses all its reasons except those of privacy.
 
     A bad verdict also falls on the pair's near duplicates, unless one of them was judged good.
     """
@@ -66,11 +66,11 @@ def overruled(pairs: pl.DataFrame, verdicts: pl.DataFrame) -> pl.DataFrame:
 
 
 def over_budget(pairs: pl.DataFrame, words: int) -> pl.DataFrame:
-    """`over_budget` is true of the `kept` pairs that come after the best `words` words."""
+    """Flag the `kept` pairs that fall outside a budget of `words` words, best pairs first."""
     ranked = pairs.with_row_index("row").sort(
         "quality", descending=True, nulls_last=True, maintain_order=True
     )
     spent = (pl.col("words").cast(pl.Int64) * pl.col("kept")).cum_sum()
-    return ranked.with_columns(over_budget=pl.col("kept") & (spent > words)).sort("row")[
-        ["over_budget"]
-    ]
+    return (
+        ranked.select("row", over_budget=pl.col("kept") & (spent > words)).sort("row").drop("row")
+    )

@@ -37,7 +37,7 @@ def features(
     # The last bits of a product depend on how many threads share it, and these are too small to share.
     with threadpool_limits(1, "blas"):
         sides = zip(pairs["src", "tgt"].rows(), *tokens, strict=True)
-        rows = [_of_tokens(texts, own) for texts, *own in sides]
+        rows = [_of_tokens(texts, states) for texts, *states in sides]
     names = ["coverage", "order", *(f"{s}_{name}" for s in ("src", "tgt") for name in _OF_TOKENS)]
     measured = pairs["src", "tgt"].hstack(
         pl.DataFrame(np.array(rows, np.float32), names, orient="row")
@@ -59,13 +59,13 @@ def features(
 def _of_text(side: str, other: str, lang: Language) -> dict[str, pl.Expr]:
     text, length = pl.col(side), (lang.length(pl.col(side)) + 1).log()
 
-    def found(pattern: str) -> list[pl.Expr]:
+    def matches(pattern: str) -> list[pl.Expr]:
         return [
             pl.col(s).str.to_lowercase().str.extract_all(pattern).list.unique()
             for s in (side, other)
         ]
 
-    (words, their_words), (numbers, their_numbers) = found(r"\p{L}{3,}"), found("[0-9]+")
+    (words, their_words), (numbers, their_numbers) = matches(r"\p{L}{3,}"), matches("[0-9]+")
     identifier = identify.load(identify.IdentifyOptions())
     measures = {
         "length": length,
@@ -81,9 +81,9 @@ def _of_text(side: str, other: str, lang: Language) -> dict[str, pl.Expr]:
 
 
 def _of_tokens(texts: Sequence[str], tokens: Sequence[Tokens]) -> list[float]:
-    if not all(len(own.states) for own in tokens):
+    if not all(len(side.states) for side in tokens):
         return [0.0] * (2 + 2 * len(_OF_TOKENS))
-    alike = likeness(*(own.states.astype(np.float32) for own in tokens))
+    alike = likeness(*(side.states.astype(np.float32) for side in tokens))
     links = cohesive(alike)
     (src, src_names), (tgt, tgt_names) = map(_words, texts, tokens)
     linked = between_words(links, src, tgt)
@@ -98,7 +98,7 @@ def _of_tokens(texts: Sequence[str], tokens: Sequence[Tokens]) -> list[float]:
 
 
 def _words(text: str, tokens: Tokens) -> tuple[Matrix, list[int]]:
-    """The pieces of each word that is no punctuation, and which of those words look like names."""
+    """A word-by-token matrix without punctuation, and the indices of words that look like names."""
     firsts = np.flatnonzero(np.diff(tokens.words, prepend=-1))
     initials = [text[start : start + 1] for start in tokens.spans[firsts, 0]]
     real = [n for n, initial in enumerate(initials) if _LETTER.match(initial)] or [0]
@@ -107,7 +107,7 @@ def _words(text: str, tokens: Tokens) -> tuple[Matrix, list[int]]:
 
 
 def _of_side(best: Matrix, pieces: Matrix, names: list[int], aligned: Any) -> list[float]:
-    """How well one side's words are accounted for: on the whole, and where they are least."""
+    """How well one side's words are matched by the other: on average, and at their worst."""
     match = pieces @ best / pieces.sum(1)
     width = max(len(match) // 4, 1)
     gaps = np.diff(np.flatnonzero(np.r_[True, aligned, True])) - 1

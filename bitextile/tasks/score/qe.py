@@ -28,11 +28,11 @@ def head() -> Head:
 
 
 def inputs(features: pl.DataFrame, tokens: Sequence[Sequence[Tokens]]) -> list[Matrix]:
-    """What the head weighs: the features, and each side's mean token state.
+    """The head's inputs: the features, and each side's mean token state.
 
     The sentence vectors add nothing to these, having been trained to ignore fluency.
     """
-    means = [np.stack([_mean(own) for own in side]) for side in tokens]
+    means = [np.stack([_mean(text) for text in side]) for side in tokens]
     return [features.select(FEATURES).to_numpy(), *means]
 
 

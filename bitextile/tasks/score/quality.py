@@ -26,7 +26,7 @@ class Network(BaseModel):
     output_bias: float
 
     def standardised(self, features: pl.DataFrame) -> tuple[Floats, Floats]:
-        """The features as they are and with the sides exchanged, which must not matter."""
+        """The standardised features, as given and with the sides swapped, for a symmetric score."""
         one, other = (
             (features.select(n).to_numpy() - self.mean) / self.scale for n in (FEATURES, MIRRORED)
         )
@@ -57,7 +57,7 @@ def network() -> Network:
 
 
 def design(features: pl.DataFrame) -> Floats:
-    """What a calibration weighs: the shipped log odds, a constant, and the features."""
+    """A calibration's design matrix: the shipped log odds, a constant, and the features."""
     one, other = network().standardised(features)
     return np.column_stack([network().log_odds(features), np.ones(len(one)), (one + other) / 2])
 

@@ -33,7 +33,7 @@ class SearchOptions(Options):
         return self.method == "exact" or n * m <= _EXACT_UP_TO * (n + m)
 
     def cost(self, n: int, m: int) -> float:
-        """About what all the searches between n and m sentences take, in exact comparisons."""
+        """The estimated cost of searching n by m sentences, in units of one exact comparison."""
         a, b = (max(min(count, self.shard_rows), 1) for count in (n, m))
         return n * m * (1 if self.is_exact(a, b) else _EXACT_UP_TO * (a + b) / 3 / (a * b))
 

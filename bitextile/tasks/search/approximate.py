@@ -39,7 +39,7 @@ def approximate(a: Levels, b: Levels, k: int, advance: Advance) -> tuple[Neighbo
     )
     del samples
     index = _trained(training, max(len(a), len(b)))
-    found, advance = [], scaled(advance, len(a), len(a) + len(b))
+    neighbours, advance = [], scaled(advance, len(a), len(a) + len(b))
     for side, (queries, base) in enumerate(((a, b), (b, a))):
         index.reset()
         for start in range(0, len(base), _BLOCK):
@@ -47,18 +47,18 @@ def approximate(a: Levels, b: Levels, k: int, advance: Advance) -> tuple[Neighbo
         norms = torch.cat(
             [block.float().norm(dim=1) for block in torch.from_numpy(base).split(_BLOCK)]
         )
-        found.append(Neighbours.none(len(queries), k))
+        neighbours.append(Neighbours.none(len(queries), k))
         for start in range(0, len(queries), _BLOCK):
             block = queries[start : start + _BLOCK]
             shortlists = index.search(reducer(side)(block), _SHORTLIST)[1]
             part = slice(start, start + _BLOCK)
-            found[side].rows[part], found[side].cosines[part] = _reranked(
+            neighbours[side].rows[part], neighbours[side].cosines[part] = _reranked(
                 block, base, norms, shortlists, k
             )
             advance(len(block))
-    _share_best(found[0], found[1])
-    _share_best(found[1], found[0])
-    return found[0], found[1]
+    _share_best(neighbours[0], neighbours[1])
+    _share_best(neighbours[1], neighbours[0])
+    return neighbours[0], neighbours[1]
 
 
 def _unit(vectors: NDArray[np.int8] | NDArray[np.float32]) -> NDArray[np.float32]:
@@ -84,8 +84,8 @@ def _reranked(
 ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
     rows, x = torch.from_numpy(shortlists), torch.from_numpy(queries).float()
     products = [
-        (torch.from_numpy(base)[listed].float() * own[:, None]).sum(2)
-        for listed, own in zip(rows.split(_RERANKED), x.split(_RERANKED), strict=True)
+        (torch.from_numpy(base)[listed].float() * query[:, None]).sum(2)
+        for listed, query in zip(rows.split(_RERANKED), x.split(_RERANKED), strict=True)
     ]
     cosines = torch.cat(products) / norms[rows] / x.norm(dim=1, keepdim=True)
     top, places = cosines.masked_fill(rows < 0, -torch.inf).topk(k)
@@ -93,7 +93,7 @@ def _reranked(
 
 
 def _share_best(giver: Neighbours, taker: Neighbours) -> None:
-    """Tell a sentence of the nearest one that found it and that its own search missed."""
+    """Add to `taker` the best matches that only the search in the other direction found."""
     best, cosines = giver.rows[:, 0], giver.cosines[:, 0]
     rows = np.arange(len(best))
     missed = np.flatnonzero((best >= 0) & (taker.rows[best] != rows[:, None]).all(1))

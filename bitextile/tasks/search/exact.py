@@ -1,4 +1,4 @@
-"""Exact search: both directions from one blocked product of whole numbers."""
+"""Exact search in both directions, from one blocked product of int8 vectors."""
 
 import numpy as np
 import torch

@@ -31,16 +31,16 @@ class Neighbours:
         return pl.DataFrame({"rows": self.rows, "cosines": self.cosines})
 
     def merge(
-        self, own: NDArray[np.integer], found: "Neighbours", theirs: NDArray[np.integer]
+        self, query_rows: NDArray[np.integer], result: "Neighbours", base_rows: NDArray[np.integer]
     ) -> None:
-        """Take in what a search found between two shards, whose rows here are `own` and `theirs`."""
-        numbers = np.append(theirs, -1).astype(np.int32)
-        for start in range(0, len(own), _BLOCK):
+        """Merge in a search between two shards. The two arrays map its rows to global ones."""
+        numbers = np.append(base_rows, -1).astype(np.int32)
+        for start in range(0, len(query_rows), _BLOCK):
             part = slice(start, start + _BLOCK)
-            here = own[part]
-            rows = np.hstack([self.rows[here], numbers[found.rows[part]]])
-            cosines = np.hstack([self.cosines[here], found.cosines[part]])
+            queries = query_rows[part]
+            rows = np.hstack([self.rows[queries], numbers[result.rows[part]]])
+            cosines = np.hstack([self.cosines[queries], result.cosines[part]])
             # Ties go to the earlier row, so that the shards change nothing.
             order = np.lexsort((rows, -cosines))[:, : self.rows.shape[1]]
-            self.rows[here] = np.take_along_axis(rows, order, 1)
-            self.cosines[here] = np.take_along_axis(cosines, order, 1)
+            self.rows[queries] = np.take_along_axis(rows, order, 1)
+            self.cosines[queries] = np.take_along_axis(cosines, order, 1)

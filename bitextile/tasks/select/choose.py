@@ -66,36 +66,30 @@ class Choice(Options):
 
 
 def is_worth_translating(text: pl.Expr, lang: Language) -> pl.Expr:
-    """Beyond the rules: it is one sentence's length, and mostly letters."""
+    """Whether a text is no longer than a sentence, and mostly letters."""
     letters = text.str.count_matches(r"[\p{L}\p{M}]")
     return (lang.length(text) <= _LONGEST) & (2 * letters > text.str.count_matches(r"[^\s་]"))
 
 
 def choose(context: Context, wanted: Wanted, choice: Choice, avoided: Texts) -> pl.DataFrame:
-    """The picked texts in turn, each with its `row` in the pool. None is nearly an `avoided` one."""
+    """Pick texts in order, each with its `row` in the pool, and none near an `avoided` text."""
     texts, picked = context.pool, None
     for number, name in enumerate(choice.stages, 1):
-        left = len(choice.stages) - number
+        stages_left = len(choice.stages) - number
         rows = pl.int_range(len(texts.texts), eager=True) if picked is None else picked["row"]
-        budget, threshold = (
-            choice.words * choice.shortlist**left,
-            None if left else choice.threshold,
-        )
+        budget = choice.words * choice.shortlist**stages_left
+        threshold = None if stages_left else choice.threshold
         if name == "phrases":
             holders = _take("ngram", texts, context, wanted, 5 * budget, None, Likeness(avoided))
-            found = phrases(holders["text"], texts.lang)
-            rows, texts = (
-                rows.gather(holders["row"].gather(found["row"])),
-                Texts(found["text"], texts.lang),
-            )
-        own = _take(name, texts, context, wanted, budget, threshold, Likeness(avoided))
-        why = (
-            pl.col("why")
-            if picked is None or name == "phrases"
-            else pl.lit(picked["why"].gather(own["row"])) + "; " + pl.col("why")
-        )
-        picked = own.with_columns(why=why, row=rows.gather(own["row"]).cast(pl.UInt32))
-        picked = picked.sort("row") if left else picked
+            candidates = phrases(holders["text"], texts.lang)
+            rows = rows.gather(holders["row"].gather(candidates["row"]))
+            texts = Texts(candidates["text"], texts.lang)
+        taken = _take(name, texts, context, wanted, budget, threshold, Likeness(avoided))
+        why = pl.col("why")
+        if picked is not None and name != "phrases":
+            why = pl.lit(picked["why"].gather(taken["row"])) + "; " + why
+        picked = taken.with_columns(why=why, row=rows.gather(taken["row"]).cast(pl.UInt32))
+        picked = picked.sort("row") if stages_left else picked
         texts = Texts(picked["text"], texts.lang)
     assert picked is not None
     return picked
@@ -152,7 +146,7 @@ def _covers(new: int, gain: float) -> str:
 def _best_first(
     scores: Scores, current: Callable[[int], float], fits: Callable[[int], bool]
 ) -> Iterator[tuple[int, float]]:
-    """Scores only fall, so one that still leads when it is checked is the best (Minoux 1978)."""
+    """Lazy greedy selection (Minoux 1978): scores only fall, so only the leader is recomputed."""
     order = np.argsort(-scores, kind="stable")
     heap = list(zip((-scores[order]).tolist(), order.tolist(), strict=True))
     while heap:

@@ -1,4 +1,4 @@
-"""What a sentence adds to the n-grams that are covered, and how that falls as a batch grows."""
+"""Greedy n-gram coverage: what each sentence would add to the n-grams already covered."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -12,7 +12,7 @@ from bitextile.tasks.select.ngrams import ORDERS, Texts
 
 # An n-gram that the pool has n times comes about n - 0.9 times in as much new text (Good 1953).
 _DISCOUNT = 0.9
-_POOL_SHARE = 0.1  # Beside a sample to aim at, the pool's own counts have this much of a say.
+_POOL_SHARE = 0.1  # The weight of the pool's counts when a target sample is given.
 
 
 @dataclass(frozen=True)
@@ -20,9 +20,9 @@ class Wanted:
     """The frequent n-grams that training data lacks."""
 
     grams: list[pl.Series]
-    """For each order."""
+    """Their hashes, in a series for each order."""
     weights: NDArray[np.float64]
-    """For all of them, in that sequence: each one's expected share of the n-grams of new text."""
+    """Each n-gram's expected share of new text, for all orders concatenated."""
     covered: float
     """The share of the text's n-grams that training data has already."""
 
@@ -38,13 +38,9 @@ class Wanted:
             counts = pool.counts(order, least=2).select("gram", weight=pl.col("count") - _DISCOUNT)
             if aim:
                 scale = _POOL_SHARE * aim.lengths.sum() / max(pool.lengths.sum(), 1)
-                own = aim.counts(order).select("gram", weight=pl.col("count") * (1 - _POOL_SHARE))
-                counts = (
-                    pl.concat([counts.with_columns(pl.col("weight") * scale), own])
-                    .group_by("gram")
-                    .sum()
-                    .sort("gram")
-                )
+                aimed = aim.counts(order).select("gram", weight=pl.col("count") * (1 - _POOL_SHARE))
+                scaled = counts.with_columns(pl.col("weight") * scale)
+                counts = pl.concat([scaled, aimed]).group_by("gram").sum().sort("gram")
             unseen = counts.filter(~pl.col("gram").is_in(known))
             covered += float(counts["weight"].sum()) - float(unseen["weight"].sum())
             grams.append(unseen["gram"])
@@ -70,7 +66,7 @@ class Coverage:
         return sum(weights[_columns(matrix, row)].sum() for matrix, weights in self._orders)
 
     def take(self, row: int) -> tuple[float, int]:
-        """Cover a text's n-grams. Give what that gained, and how many of them were new."""
+        """Mark a text's n-grams as covered. Return the gain, and how many of them were new."""
         gain, new = self.gain(row), 0
         for matrix, weights in self._orders:
             new += int(np.count_nonzero(weights[_columns(matrix, row)]))

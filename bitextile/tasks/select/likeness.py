@@ -1,4 +1,4 @@
-"""Finding the texts that are most like one, by the share of word pairs that they have in common."""
+"""Finding near duplicates of a text, by the Dice coefficient of their word bigrams."""
 
 from collections import Counter, defaultdict
 
@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from bitextile.tasks.select.ngrams import Hashes, Texts, Tokens
 
 NEAR = 0.75
-"""A sentence of eight words with one of them changed is this like the original."""
+"""The similarity of a sentence of eight words to itself with one word changed."""
 
 _EDGE = np.uint64(1)
 
 
 def word_pairs(tokens: Tokens) -> tuple[Hashes, NDArray[np.uint32]]:
-    """Each text's 2-grams, of which its first and its last word make one each with its edge."""
+    """Each text's bigrams, padded with a boundary token at both ends, and their rows."""
     ends = tokens.lengths.cumsum(dtype=np.int64)
     edges = np.column_stack([ends - tokens.lengths, ends]).ravel()
     return Tokens(np.insert(tokens.words, edges, _EDGE), tokens.lengths + np.uint32(2)).grams(2)
@@ -24,11 +24,11 @@ class Likeness:
     """An index of many texts, to which a few more can be added."""
 
     def __init__(self, texts: Texts) -> None:
-        found = [word_pairs(part) for part in texts.parts]
+        bigrams = [word_pairs(part) for part in texts.parts]
         starts = np.cumsum([0, *(len(part.lengths) for part in texts.parts)])
-        hashes = np.concatenate([hashes for hashes, _ in found])
+        hashes = np.concatenate([hashes for hashes, _ in bigrams])
         rows = np.concatenate(
-            [rows + np.uint32(n) for (_, rows), n in zip(found, starts, strict=False)]
+            [rows + np.uint32(n) for (_, rows), n in zip(bigrams, starts, strict=False)]
         )
         order = hashes.argsort(kind="stable")
         hashes, rows = hashes[order], rows[order]
@@ -57,7 +57,7 @@ class Likeness:
         added = (2 * count / (size + len(pairs)) for (_, size), count in shared.items())
         if max([0, *added, *(likeness for _, likeness in self.nearest(tokens, 1))]) >= NEAR:
             return False
-        own = hash(tokens.words.tobytes()), len(pairs)
+        entry = hash(tokens.words.tobytes()), len(pairs)
         for pair in pairs:
-            self._added[pair].append(own)
+            self._added[pair].append(entry)
         return True

@@ -30,9 +30,7 @@ class Context:
     seen: Texts
     seed: int = 0
     translators: Sequence[Translator] = ()
-    introspect: Callable[[Sequence[str]], pl.DataFrame] = field(
-        default=lambda texts: pl.DataFrame()
-    )
+    introspect: Callable[[Sequence[str]], pl.DataFrame] = field(default=lambda _: pl.DataFrame())
     """For each text, the first translator's token `entropy` and `gradient`."""
     embed: Callable[[pl.Series], NDArray[np.float32]] = field(
         default=lambda texts: np.empty(0, np.float32)
@@ -48,7 +46,7 @@ class Context:
 class Method(NamedTuple):
     score: Callable[[Texts, Context], Scores]
     why: str
-    """A phrase with a place for the score."""
+    """A format string that explains a score."""
     models: int
 
 
@@ -85,14 +83,14 @@ def ngram_ratio(texts: Texts, context: Context) -> Scores:
 
 def _in_longer(pool: Texts, order: int) -> pl.DataFrame:
     """For each `gram`, the count of the most frequent `longer` one that holds it."""
-    counts, found = pool.counts(order + 1, least=2), []
+    counts, parts = pool.counts(order + 1, least=2), []
     for part in pool.parts:
         (short, rows), (long, _) = part.grams(order), part.grams(order + 1)
         starts = np.flatnonzero(rows[:-1] == rows[1:])
-        for own in (short[starts], short[starts + 1]):
-            held = pl.DataFrame({"short": own, "gram": long}).join(counts, on="gram")
-            found.append(held.group_by(gram="short").agg(longer=pl.max("count")))
-    return pl.concat(found).group_by("gram").max()
+        for grams in (short[starts], short[starts + 1]):
+            counted = pl.DataFrame({"short": grams, "gram": long}).join(counts, on="gram")
+            parts.append(counted.group_by(gram="short").agg(longer=pl.max("count")))
+    return pl.concat(parts).group_by("gram").max()
 
 
 @method("log-frequency", "its unseen words have a mean log frequency of {:.2f}")
@@ -126,7 +124,7 @@ def beam_entropy(texts: Texts, context: Context) -> Scores:
 
     beams = context.translated(texts, Decoding(n_best=_BEAM))
     positions = (list(zip_longest(*(one.tokens for one in beam))) for beam in beams)
-    return np.array([sum(map(entropy, own)) / max(len(own), 1) for own in positions])
+    return np.array([sum(map(entropy, columns)) / max(len(columns), 1) for columns in positions])
 
 
 @method("least-confidence", "the translator doubts each token by {:.0%}", models=1)
@@ -158,5 +156,5 @@ def committee(texts: Texts, context: Context) -> Scores:
     from bitextile.tasks.metrics import sentence_chrf
 
     members = range(len(context.translators))
-    found = [[beam[0].text for beam in context.translated(texts, Decoding(), n)] for n in members]
-    return 1 - np.mean([sentence_chrf(a, b) for a, b in combinations(found, 2)], 0) / 100
+    outputs = [[beam[0].text for beam in context.translated(texts, Decoding(), n)] for n in members]
+    return 1 - np.mean([sentence_chrf(a, b) for a, b in combinations(outputs, 2)], 0) / 100

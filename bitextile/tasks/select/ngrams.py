@@ -89,18 +89,18 @@ class Texts:
         return grams.is_in(self.counts(order)["gram"].implode())
 
     def matrix(self, grams: pl.Series, order: int) -> "scipy.sparse.csr_array":
-        """A row for each text, which is true in the column of each of these n-grams that it holds."""
+        """A sparse boolean matrix of which texts (rows) hold which of `grams` (columns)."""
         columns, known, blocks = grams.arg_sort().to_numpy(), grams.sort().to_numpy(), []
         for part in self.parts:
             hashes, rows = part.grams(order)
-            turn = hashes.argsort()  # Searching in order stays in the processor's cache.
-            hashes, rows = hashes[turn], rows[turn]
+            order_by_hash = hashes.argsort()  # Searching in order stays in the processor's cache.
+            hashes, rows = hashes[order_by_hash], rows[order_by_hash]
             places = known.searchsorted(hashes).clip(max=max(len(known) - 1, 0))
-            found = known[places] == hashes if len(known) else np.zeros(len(hashes), bool)
-            cells = rows[found].astype(np.int32), columns[places[found]].astype(np.int32)
+            present = known[places] == hashes if len(known) else np.zeros(len(hashes), bool)
+            cells = rows[present].astype(np.int32), columns[places[present]].astype(np.int32)
             blocks.append(
                 scipy.sparse.csr_array(
-                    (np.ones(found.sum(), bool), cells), (len(part.lengths), len(known))
+                    (np.ones(present.sum(), bool), cells), (len(part.lengths), len(known))
                 )
             )
         return scipy.sparse.vstack(blocks, "csr")

@@ -28,35 +28,35 @@ def mbart(rows: pl.DataFrame, lang: Language, setting: Setting) -> pl.DataFrame:
     return pl.DataFrame({"input": f"{tag(lang)} " + masked.collapsed(MASK), "target": rows["text"]})
 
 
-def _corrupted(found: Spans, first: Counts) -> tuple[pl.Series, pl.Series]:
-    """The texts with a numbered mark for each span, and each mark followed by its span."""
-    numbers = (numbered(found.counts)[1] + first[found.rows]) % len(SENTINELS)
+def _corrupted(drawn: Spans, first: Counts) -> tuple[pl.Series, pl.Series]:
+    """T5's span corruption: texts with a sentinel for each span, and the sentinels with their spans."""
+    numbers = (numbered(drawn.counts)[1] + first[drawn.rows]) % len(SENTINELS)
     marks = pl.Series(SENTINELS).gather(numbers)
-    return found.collapsed(marks), listed(marks + " " + found.texts(), found.counts).list.join(" ")
+    return drawn.collapsed(marks), listed(marks + " " + drawn.texts(), drawn.counts).list.join(" ")
 
 
 def deltalm_texts(rows: pl.DataFrame, lang: Language, setting: Setting) -> pl.DataFrame:
     """Ma et al. (2021): spans of mean length 3, over 15% of a text."""
-    found = spans.divided(setting.words(rows, "text", lang), 0.15, 3)
-    return pl.DataFrame(_corrupted(found, np.zeros(len(rows), np.int64)), ["input", "target"])
+    drawn = spans.divided(setting.words(rows, "text", lang), 0.15, 3)
+    return pl.DataFrame(_corrupted(drawn, np.zeros(len(rows), np.int64)), ["input", "target"])
 
 
 def deltalm_pairs(rows: pl.DataFrame, langs: LanguagePair, setting: Setting) -> pl.DataFrame:
-    """The same over 50% of a joined pair."""
+    """DeltaLM's translation span corruption: spans over 50% of a concatenated pair."""
     src, tgt = (
         spans.divided(setting.words(rows, side, lang), 0.5, 3)
         for side, lang in zip(("src", "tgt"), langs, strict=True)
     )
-    (a, lost_a), (b, lost_b) = _corrupted(src, 0 * src.counts), _corrupted(tgt, src.counts)
-    return pl.DataFrame({"input": a + f" {SEPARATOR} " + b, "target": lost_a + " " + lost_b})
+    (a, hidden_a), (b, hidden_b) = _corrupted(src, 0 * src.counts), _corrupted(tgt, src.counts)
+    return pl.DataFrame({"input": a + f" {SEPARATOR} " + b, "target": hidden_a + " " + hidden_b})
 
 
 def _reconstructed(rows: pl.DataFrame, side: str, lang: Language, setting: Setting) -> pl.DataFrame:
     """Over training, spans grow from a mean of 2 words to 4, and gaps shrink from 8 to 4."""
     mean, gap = 2 + 2 * setting.progress, 8 - 4 * setting.progress
-    found = spans.poisson(setting.words(rows, side, lang), mean / (mean + gap), mean, least=1)
+    drawn = spans.poisson(setting.words(rows, side, lang), mean / (mean + gap), mean, least=1)
     return pl.DataFrame(
-        {"input": found.collapsed(MASK), "target": rows[side], "masked": found.lists()}
+        {"input": drawn.collapsed(MASK), "target": rows[side], "masked": drawn.lists()}
     )
 
 

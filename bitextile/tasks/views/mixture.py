@@ -12,7 +12,7 @@ Key = TypeVar("Key")
 
 
 def warmed(temperature: float, epoch: int, warm_up: int) -> float:
-    """It rises linearly from 1 in epoch 0, to its full value after the warm-up."""
+    """The temperature for an epoch: 1 at first, rising linearly to its full value after warm-up."""
     return temperature if epoch >= warm_up else 1 + (temperature - 1) * epoch / warm_up
 
 
@@ -23,12 +23,12 @@ def shares(sizes: Mapping[Key, int], temperature: float) -> dict[Key, float]:
 
 
 def rates(sizes: Mapping[Key, int], temperature: float) -> dict[Key, float]:
-    """How often each source's rows come, so that there are as many in all as before."""
-    own, total = shares(sizes, temperature), sum(sizes.values())
-    return {key: round(own[key] * total / max(size, 1), 9) for key, size in sizes.items()}
+    """Each source's sampling rate, chosen so that the total number of rows stays the same."""
+    share, total = shares(sizes, temperature), sum(sizes.values())
+    return {key: round(share[key] * total / max(size, 1), 9) for key, size in sizes.items()}
 
 
 def resampled(rows: pl.DataFrame, rate: float, salt: tuple[int, int]) -> pl.DataFrame:
-    """Each row `rate` times on average, with the number of each `copy`."""
+    """Repeat each row `rate` times on average, and number its repeats in `copy`."""
     chosen, copies = numbered(rounded(np.full(len(rows), rate), seeds(rows["id"], *salt), "copies"))
     return rows[chosen].with_columns(copy=copies)

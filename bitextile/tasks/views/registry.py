@@ -29,5 +29,5 @@ VIEWS = {
 
 
 def marks(view: str | None, langs: Iterable[Language]) -> list[str]:
-    """What views write that is not text, and that a vocabulary keeps whole."""
+    """The special tokens that a view writes, which a vocabulary must keep whole."""
     return [*map(tag, langs), SEPARATOR, MASK, *denoising.SENTINELS * (view == "deltalm")]

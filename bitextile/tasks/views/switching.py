@@ -25,19 +25,19 @@ _CEMAT = 0.15  # The most of a source's words that are switched, as in the paper
 
 
 def _with_entries(text: Words, entries: pl.Series, lang: Language) -> Words:
-    """With each entry of several words as one."""
+    """Merge each run of words that is a multi-word lexicon entry into one word."""
     lengths = Words.of(entries, lang, text.seeds[:0]).lengths
     return text.merged(entries.filter(lengths > 1), min(lengths.max(initial=1), _LONGEST))
 
 
 def switched(text: Words, where: Flags, lexicon: pl.DataFrame) -> tuple[Words, Flags]:
-    """Swap those of some words that a lexicon has for one of their translations. Say which."""
+    """Replace the words in `where` that the lexicon has. Return the text, and which were replaced."""
     entries = lexicon.group_by("word", maintain_order=True).agg("translation")
-    offered = pl.DataFrame(
+    candidates = pl.DataFrame(
         {"word": text.plain, "written": text.words, "draw": text.chance("translation")}
     )
-    found = (
-        offered.with_row_index("at")
+    matches = (
+        candidates.with_row_index("at")
         .filter(pl.Series(where))
         .join(entries, on="word", maintain_order="left")
     )
@@ -47,8 +47,8 @@ def switched(text: Words, where: Flags, lexicon: pl.DataFrame) -> tuple[Words, F
         options.list.get((pl.col("draw") * options.list.len()).cast(pl.Int64)),
         written.str.extract(r"[\p{P}\p{S}]*$", 0).str.replace("་", ""),
     )
-    where = text.flags(found["at"].to_numpy())
-    return text.replaced(where, found.select(new).to_series()).set_apart(where), where
+    where = text.flags(matches["at"].to_numpy())
+    return text.replaced(where, matches.select(new).to_series()).set_apart(where), where
 
 
 def mrasp(rows: pl.DataFrame, langs: LanguagePair, setting: Setting) -> pl.DataFrame:
@@ -60,7 +60,7 @@ def mrasp(rows: pl.DataFrame, langs: LanguagePair, setting: Setting) -> pl.DataF
 
 
 def _aligned(src: Words, tgt: Words, lexicon: pl.DataFrame) -> pl.DataFrame:
-    """The places `src` and `tgt` of words that translate each other, one to one."""
+    """A one-to-one word alignment by the lexicon, as indices `src` and `tgt`."""
     a = pl.DataFrame({"row": src.rows, "word": src.plain}).with_row_index("src")
     b = pl.DataFrame({"row": tgt.rows, "translation": tgt.plain}).with_row_index("tgt")
     entries = lexicon.select("word", "translation").unique()
@@ -75,7 +75,7 @@ def _aligned(src: Words, tgt: Words, lexicon: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _share(text: Words, low: float, high: float, of: Counts) -> Counts:
+def _random_share(text: Words, low: float, high: float, of: Counts) -> Counts:
     return rounded((low + (high - low) * uniform(text.seeds, "rate")) * of, text.seeds, "count")
 
 
@@ -114,12 +114,12 @@ def cemat_pairs(rows: pl.DataFrame, langs: LanguagePair, setting: Setting) -> Ma
     src = _with_entries(setting.words(rows, "src", langs[0]), direct["word"], langs[0])
     tgt = _with_entries(setting.words(rows, "tgt", langs[1]), direct["translation"], langs[1])
     links = _aligned(src, tgt, direct)
-    here, there = links["src"].to_numpy(), links["tgt"].to_numpy()
-    wanted = _share(tgt, 0.2, 0.5, tgt.lengths).clip(1)
+    src_at, tgt_at = links["src"].to_numpy(), links["tgt"].to_numpy()
+    wanted = _random_share(tgt, 0.2, 0.5, tgt.lengths).clip(1)
     most = np.minimum(rounded(_CEMAT * src.lengths, src.seeds, "switched"), wanted)
-    mixed, done = switched(src, src.some(most, "switch", src.flags(here)), lexicon)
-    src_mask = src.some(_share(src, 0.1, 0.2, src.count(~done)), "mask", ~done)
-    paired = tgt.flags(there[done[here]])
+    mixed, is_switched = switched(src, src.some(most, "switch", src.flags(src_at)), lexicon)
+    src_mask = src.some(_random_share(src, 0.1, 0.2, src.count(~is_switched)), "mask", ~is_switched)
+    paired = tgt.flags(tgt_at[is_switched[src_at]])
     # The target must be no easier than the source, or the decoder would not need the encoder.
     wanted = np.maximum(wanted, -(-src.count(src_mask) * tgt.lengths // src.lengths.clip(1)))
     tgt_mask = paired | tgt.some(wanted - tgt.count(paired), "mask", ~paired)
@@ -129,5 +129,5 @@ def cemat_pairs(rows: pl.DataFrame, langs: LanguagePair, setting: Setting) -> Ma
 def cemat_texts(rows: pl.DataFrame, lang: Language, setting: Setting) -> Masking:
     """A text is paired with itself, and the same 30 to 40% of both sides is masked."""
     text = setting.words(rows, "text", lang)
-    mask = text.some(_share(text, 0.3, 0.4, text.lengths).clip(1), "mask")
+    mask = text.some(_random_share(text, 0.3, 0.4, text.lengths).clip(1), "mask")
     return Masking((text, mask), (text, mask))

@@ -40,8 +40,8 @@ def _units(name: str | None, *scripts: str) -> TextView:
         return units.str.replace_all(words.SPACE, _SPACE)
 
     def reverse(texts: pl.Series, lang: Language, learned: Learned) -> pl.Series:
-        own = "syllables" if name is None and lang.words in _CLAUSES_SPACED else name
-        return words.unit(lang, own).join(texts.str.replace_all(_SPACE, words.SPACE), lang)
+        unit = "syllables" if name is None and lang.words in _CLAUSES_SPACED else name
+        return words.unit(lang, unit).join(texts.str.replace_all(_SPACE, words.SPACE), lang)
 
     return TextView(apply, reverse, scripts)
 
@@ -81,15 +81,17 @@ def changed(
     *,
     reverse: bool = False,
 ) -> pl.Series:
-    own = [
-        n
-        for n, view in TEXT_VIEWS.items()
-        if n in names and lang.script in (view.scripts or (lang.script,))
-    ]
-    if {"jamo", "hangul", "syllables"} & set(own):  # A text is divided once, into its finest units.
-        own = [name for name in own if name not in ("tokenize", *["hangul"] * ("jamo" in own))]
-    for name in reversed(own) if reverse else own:
-        texts = (TEXT_VIEWS[name].reverse if reverse else TEXT_VIEWS[name].apply)(
-            texts, lang, learned
-        )
+    """Apply the named views that suit the language's script, or with `reverse` undo them."""
+    views = {
+        name: view
+        for name, view in TEXT_VIEWS.items()
+        if name in names and (not view.scripts or lang.script in view.scripts)
+    }
+    # A text is divided once, into its finest units.
+    if views.keys() & {"jamo", "hangul", "syllables"}:
+        views.pop("tokenize", None)
+    if "jamo" in views:
+        views.pop("hangul", None)
+    for view in reversed(views.values()) if reverse else views.values():
+        texts = (view.reverse if reverse else view.apply)(texts, lang, learned)
     return texts

@@ -41,7 +41,7 @@ class View(NamedTuple):
     def applied(
         self, rows: pl.DataFrame, langs: tuple[Language, ...], setting: Setting
     ) -> Iterator[tuple[pl.DataFrame, LanguagePair]]:
-        """The view of some pairs, or of one language's `text`, with the languages that it is in."""
+        """Apply the view to pairs or to one language's `text`. Yield each result with its languages."""
         if len(langs) == 2 and self.on_pairs:
             yield self.on_pairs(rows, langs, setting), langs
         elif self.on_texts:
@@ -50,5 +50,5 @@ class View(NamedTuple):
 
 
 def tag(lang: Language) -> str:
-    """What tells a model of many languages which one to write."""
+    """The token that tells a multilingual model which language to write."""
     return f"<2{lang}>"

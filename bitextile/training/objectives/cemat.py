@@ -1,4 +1,4 @@
-"""CeMAT (Li et al. 2022): the encoder and a decoder that sees both ways each restore masked words."""
+"""CeMAT (Li et al. 2022): the encoder and a bidirectional decoder both predict masked words."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,11 +11,11 @@ from bitextile.tasks.views.view import View
 from bitextile.training.batches import Batch
 from bitextile.training.objectives.denoising import Denoising
 
-_DECODER = 0.7
+_DECODER = 0.7  # The weight of the decoder's loss. The encoder's has the rest.
 
 
 class CeMAT(Denoising):
-    """In its batches a masked token's id is complemented, and so negative."""
+    """Its batches store a masked token as `~id`, so that negative ids mark the mask."""
 
     @property
     def view(self) -> View:
@@ -28,16 +28,16 @@ class CeMAT(Denoising):
     def encode(self, texts: Sequence[str], side: int) -> list[list[int]]:
         # A word's first piece holds the space before it, so that goes inside the marks.
         moved = [f" {text}".replace(f" {MASK}", f"{MASK} ") for text in texts]
-        mark, found = self.pieces.ids[MASK], []
+        mark, encoded = self.pieces.ids[MASK], []
         for text, ids in zip(moved, self.pieces.encode(moved, side), strict=True):
-            masked, own = False, []
+            masked, tokens = False, []
             for token in ids[text.startswith(MASK) :]:
                 if token == mark:
                     masked = not masked
                 else:
-                    own.append(~token if masked else token)
-            found.append(own)
-        return found
+                    tokens.append(~token if masked else token)
+            encoded.append(tokens)
+        return encoded
 
     def loss(self, network: Any, batch: Batch) -> Tensor:
         src, tgt = (ids.where(ids >= 0, ~ids) for ids in batch)

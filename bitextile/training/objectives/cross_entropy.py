@@ -29,12 +29,12 @@ class Objective:
 
     NETWORK: ClassVar[type[Network]] = Network
     PRESET: ClassVar[Mapping[str, Any]] = {}
-    """What it changes of a size's settings."""
+    """The settings of a preset that this objective overrides."""
     PRETRAINS: ClassVar[bool] = False
 
     @classmethod
     def marks(cls, name: str, material: Material) -> list[str]:
-        """What its vocabulary must hold as single pieces."""
+        """The special tokens that the vocabulary must keep whole."""
         return []
 
     def corpus(self, epoch: int) -> Corpus:
@@ -51,7 +51,7 @@ class Objective:
         return self.predicted(network, states, batch.tgt, batch.tgt != network.pad)
 
     def predicted(self, network: Network, states: Tensor, ids: Tensor, where: Tensor) -> Tensor:
-        """The mean cross-entropy of some tokens. Only in training are the labels smoothed."""
+        """The mean cross-entropy of the tokens in `where`, with label smoothing in training."""
         smoothing = self.options.label_smoothing * network.training
         total = functional.cross_entropy(
             network.logits(states[where]), ids[where], label_smoothing=smoothing, reduction="sum"
@@ -73,5 +73,5 @@ class Objective:
         return self._corpus(self.material.pairs)
 
     def _corpus(self, pairs: Mapping[LanguagePair, pl.DataFrame]) -> Corpus:
-        parts = [(rows, self.pieces.opening(way[1].tag)) for way, rows in pairs.items()]
+        parts = [(rows, self.pieces.opening(langs[1].tag)) for langs, rows in pairs.items()]
         return Corpus(parts, self.encode, self.pieces.pad)

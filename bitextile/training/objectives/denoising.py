@@ -13,7 +13,7 @@ from bitextile.training.batches import Corpus
 from bitextile.training.material import Material, mixed
 from bitextile.training.objectives.cross_entropy import Objective
 
-_HARDEST = 10  # The epoch by which `reconstruct` has grown as hard as it gets.
+_CURRICULUM_EPOCHS = 10  # The epochs over which `reconstruct` masks more and more.
 
 
 class Denoising(Objective):
@@ -28,38 +28,40 @@ class Denoising(Objective):
         return VIEWS[self.name]
 
     def corpus(self, epoch: int) -> Corpus:
-        return self._viewed(self.material, epoch)
+        return self._noised(self.material, epoch)
 
     @cached_property
     def dev(self) -> Corpus:
-        return self._viewed(Material({self.material.langs: self.held}), 0)
+        return self._noised(Material({self.material.langs: self.held}), 0)
 
-    def _viewed(self, material: Material, epoch: int) -> Corpus:
+    def _noised(self, material: Material, epoch: int) -> Corpus:
         view, options = self.view, self.options
-        progress = min(epoch / max(min(options.epochs, _HARDEST) - 1, 1), 1)
+        progress = min(epoch / max(min(options.epochs, _CURRICULUM_EPOCHS) - 1, 1), 1)
         setting = replace(self._setting, salt=(options.seed, epoch), progress=progress)
         pairs = material.both_ways().pairs if view.on_pairs else material.pairs
-        texts = {(lang,): own.to_frame("text") for lang, own in material.texts.items()}
-        made = [
-            _lessons(made)
+        texts = {(lang,): lines.to_frame("text") for lang, lines in material.texts.items()}
+        examples = [
+            _as_pairs(viewed)
             for sources in (mixed(pairs, options, epoch), mixed(texts, options, epoch))
             for langs, rows in sources.items()
             for part in rows.iter_slices(25_000)
-            for made, _langs in view.applied(part, langs, setting)
+            for viewed, _langs in view.applied(part, langs, setting)
         ]
-        return Corpus([(pl.concat(made), [])], self.encode, self.pieces.pad)
+        return Corpus([(pl.concat(examples), [])], self.encode, self.pieces.pad)
 
     @cached_property
     def _setting(self) -> Setting:
         if not self.view.needs_lexicon:
             return Setting()
-        once = {frozenset(way): way for way in self.material.pairs}.values()
-        pairs = {way: iter([self.material.pairs[way].with_row_index("id")]) for way in once}
+        directions = {frozenset(langs): langs for langs in self.material.pairs}.values()
+        pairs = {
+            langs: iter([self.material.pairs[langs].with_row_index("id")]) for langs in directions
+        }
         return Setting(lexicons=induced(pairs, self.material.languages))
 
 
-def _lessons(rows: pl.DataFrame) -> pl.DataFrame:
-    """Where a view lists the masked parts, an input that starts with a separator asks for those."""
+def _as_pairs(rows: pl.DataFrame) -> pl.DataFrame:
+    """A view's rows as training pairs. Any `masked` spans are a second task, prefixed by <sep>."""
     whole = rows.select(src="input", tgt="target")
     if "masked" not in rows:
         return whole

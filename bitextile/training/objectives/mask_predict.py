@@ -1,4 +1,4 @@
-"""A conditional masked language model (Ghazvininejad et al. 2019), with the length to predict."""
+"""Mask-Predict's loss (Ghazvininejad et al. 2019): masked target tokens, and the target length."""
 
 import torch
 from torch import Tensor
@@ -7,7 +7,7 @@ from bitextile.models.translate.mask_predict import MaskPredictor, lowest
 from bitextile.training.batches import Batch
 from bitextile.training.objectives.cross_entropy import Objective
 
-_LENGTH = 0.1  # The weight of its loss, as in fairseq.
+_LENGTH = 0.1  # The weight of the length loss, as in fairseq.
 
 
 class MaskPredict(Objective):
@@ -18,7 +18,7 @@ class MaskPredict(Objective):
         lengths = (tgt != network.pad).sum(1) - 1
         counts = (torch.rand(len(tgt), device=tgt.device) * lengths).long() + 1
         masked = lowest(torch.rand(tgt.shape, device=tgt.device), counts, lengths)
-        words = self.predicted(network, network.fill(tgt, masked, source), tgt, masked)
-        surprise = -network.length(source).log_prob(lengths.clamp(min=1).log()).mean()
-        # A density's surprise can be negative, and the rule for stopping needs a positive loss.
-        return words + _LENGTH * surprise * network.training
+        token_loss = self.predicted(network, network.fill(tgt, masked, source), tgt, masked)
+        length_loss = -network.length(source).log_prob(lengths.clamp(min=1).log()).mean()
+        # The dev loss leaves this term out: it can be negative, which early stopping cannot handle.
+        return token_loss + _LENGTH * length_loss * network.training

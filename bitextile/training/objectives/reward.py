@@ -29,29 +29,31 @@ _BEST_RATING = 5  # Above any z-score.
 def prefix_bleu(hypothesis: Sequence[int], reference: Sequence[int]) -> list[float]:
     """The BLEU of each prefix, with 1 added to the counts of longer n-grams (Lin and Och 2004)."""
     orders = range(1, _ORDER + 1)
-    left = Counter(
+    unmatched = Counter(
         tuple(reference[i : i + n]) for n in orders for i in range(len(reference) - n + 1)
     )
-    matched, found = dict.fromkeys(orders, 0), []
+    matched, scores = dict.fromkeys(orders, 0), []
     for end in range(1, len(hypothesis) + 1):
         for n in orders[:end]:
-            if left[gram := tuple(hypothesis[end - n : end])]:
-                left[gram] -= 1
+            if unmatched[gram := tuple(hypothesis[end - n : end])]:
+                unmatched[gram] -= 1
                 matched[n] += 1
-        shares = ((matched[n] + (n > 1)) / (max(end - n + 1, 0) + (n > 1)) for n in orders)
-        found.append(math.prod(shares) ** (1 / _ORDER) * math.exp(min(1 - len(reference) / end, 0)))
-    return found
+        precisions = ((matched[n] + (n > 1)) / (max(end - n + 1, 0) + (n > 1)) for n in orders)
+        scores.append(
+            math.prod(precisions) ** (1 / _ORDER) * math.exp(min(1 - len(reference) / end, 0))
+        )
+    return scores
 
 
 def advantages(prefixes: Floats, wholes: Floats) -> Floats:
-    """For each sentence, beam and token: the reward that is still to come, less the beams' mean.
+    """Each token's return less the mean over beams, indexed by sentence, beam and token.
 
-    A token's own reward is the difference between its prefix's and the one before. What only whole
-    translations earn is compared among all beams, or the ended ones would flatter the others' tails.
+    A token's reward is the gain in its prefix's score. `wholes` are rewards for whole translations.
+    The mean includes beams that have ended, or it would favour the tails of the longer ones.
     """
-    coming = prefixes[..., -1:] - np.pad(prefixes[..., :-1], ((0, 0), (0, 0), (1, 0)))
-    coming += wholes[..., None]
-    return np.asarray(coming - coming.mean(1, keepdims=True))
+    returns = prefixes[..., -1:] - np.pad(prefixes[..., :-1], ((0, 0), (0, 0), (1, 0)))
+    returns += wholes[..., None]
+    return np.asarray(returns - returns.mean(1, keepdims=True))
 
 
 class Reward(Objective):
@@ -65,56 +67,56 @@ class Reward(Objective):
         count, share = self.options.samples, self.options.reward_share
         beams = self._beams(network, batch.src, count)
         gains = advantages(*self._rewards(batch, beams)).reshape(beams.shape)
-        real, (states, bias) = beams != network.pad, network.encode(batch.src)
+        unpadded, (states, bias) = beams != network.pad, network.encode(batch.src)
         source = states.repeat_interleave(count, 0), bias.repeat_interleave(count, 0)
-        logits = network.logits(network.decode(beams, source)[real])
-        surprise = functional.cross_entropy(logits, beams[real], reduction="none")
-        weights = torch.from_numpy(gains).to(surprise.device, torch.float32)[real]
-        reinforced = (surprise * weights).mean() / weights.square().mean().sqrt().clamp(min=1e-3)
-        taught = network.decode(batch.tgt, (states, bias))
-        likelihood = self.predicted(network, taught, batch.tgt, batch.tgt != network.pad)
+        logits = network.logits(network.decode(beams, source)[unpadded])
+        nll = functional.cross_entropy(logits, beams[unpadded], reduction="none")
+        weights = torch.from_numpy(gains).to(nll.device, torch.float32)[unpadded]
+        reinforced = (nll * weights).mean() / weights.square().mean().sqrt().clamp(min=1e-3)
+        forced = network.decode(batch.tgt, (states, bias))
+        likelihood = self.predicted(network, forced, batch.tgt, batch.tgt != network.pad)
         return share * reinforced + (1 - share) * likelihood
 
     def dev_loss(self, network: Network, device: torch.device) -> float:
-        """What the best translations' reward falls short of 1 by."""
+        """1 less the mean reward of the best translations."""
         batches = self.dev.batches(iter(self.dev.epoch(2_000, (0, 0))), device)
-        found = (self._rewards(batch, self._beams(network, batch.src, 1)) for batch in batches)
-        return 1 - float(np.concatenate([bleu[..., -1] + rest for bleu, rest in found]).mean())
+        rewards = (self._rewards(batch, self._beams(network, batch.src, 1)) for batch in batches)
+        return 1 - float(np.concatenate([bleu[..., -1] + rest for bleu, rest in rewards]).mean())
 
     @torch.no_grad()
     def _beams(self, network: Network, src: Tensor, count: int) -> Tensor:
-        found = network.as_marian(self.pieces.ids[END]).generate(
+        beams = network.as_marian(self.pieces.ids[END]).generate(
             src,
             attention_mask=src != network.pad,
             num_beams=self.options.samples,
             num_return_sequences=count,
-            max_length=min(self._stretch * src.shape[1] + 10, POSITIONS),
+            max_length=min(self._length_ratio * src.shape[1] + 10, POSITIONS),
             suppress_tokens=[network.pad],
         )[:, 1:]
-        ended = (found == self.pieces.ids[END]).long()
-        return found.masked_fill(ended.cumsum(1) > ended, network.pad)
+        ended = (beams == self.pieces.ids[END]).long()
+        return beams.masked_fill(ended.cumsum(1) > ended, network.pad)
 
     @cached_property
-    def _stretch(self) -> int:
-        """How many times its source's length a translation may have."""
+    def _length_ratio(self) -> int:
+        """The longest translation that is generated, as a multiple of its source's length."""
         return math.ceil(1.5 * self.dev.tgt.lengths.sum() / self.dev.src.lengths.sum())
 
     def _rewards(self, batch: Batch, beams: Tensor) -> tuple[Floats, Floats]:
         """BLEU's part for each prefix, and the estimator's for each whole translation."""
         pieces, count, alpha = self.pieces, len(beams) // len(batch.src), self.options.bleu_share
-        src, tgt, own = (
+        src, tgt, hypotheses = (
             [[n for n in row if n != pieces.pad] for row in ids.tolist()] for ids in (*batch, beams)
         )
         bleu = np.zeros(beams.shape)
-        for row, ids in enumerate(own):
-            found = prefix_bleu(ids[:-1], tgt[row // count][:-1]) or [0]
-            bleu[row] = np.pad(found, (0, beams.shape[1] - len(found)), "edge")
-        estimated = self._estimated(np.repeat(pieces.decode(src), count), pieces.decode(own))
+        for row, ids in enumerate(hypotheses):
+            scores = prefix_bleu(ids[:-1], tgt[row // count][:-1]) or [0]
+            bleu[row] = np.pad(scores, (0, beams.shape[1] - len(scores)), "edge")
+        estimated = self._estimated(np.repeat(pieces.decode(src), count), pieces.decode(hypotheses))
         shape = len(src), count
         return alpha * bleu.reshape(*shape, -1), (1 - alpha) * estimated.reshape(shape)
 
     def _estimated(self, src: Any, tgt: list[str]) -> Floats:
-        """1 / (1 + HTER), where the HTER is what `qe` falls short of 1 by."""
+        """The estimator's reward, 1 / (1 + HTER), where HTER is 1 - `qe`."""
         if not self.material.judge or self.options.bleu_share == 1:
             return np.zeros(len(tgt))
         qe = self.material.judge.estimate(pl.DataFrame({"src": src, "tgt": tgt}))
