@@ -13,7 +13,18 @@ import bitextile
 from bitextile.backtranslation import training
 from bitextile.engine.scores import Scorer
 
-REAL, ENGLISH, GERMAN = TRAIN[:150], TRAIN[150:450]["src"], TRAIN[450:750]["tgt"]
+# Three in four real pairs use a formal verb, and the dev set and the German text never do. Longer
+# training cannot teach a model to prefer the everyday verbs. Only back-translations can.
+FORMAL = {
+    " sieht": " erblickt",
+    " kauft": " erwirbt",
+    " malt": " streicht",
+    " findet": " entdeckt",
+    " verkauft": " veräußert",
+    " wäscht": " reinigt",
+}
+REAL = pl.concat([TRAIN[:40], TRAIN[40:160].with_columns(pl.col("tgt").str.replace_many(FORMAL))])
+ENGLISH, GERMAN = TRAIN[160:450]["src"], TRAIN[450:750]["tgt"]
 CONFIG = """languages = ["en", "de"]
 language.en.encoded = false
 text = [{ path = "text.en", lang = "en" }, { path = "text.de", lang = "de", licence = "CC0-1.0" }]
@@ -69,11 +80,8 @@ def test_the_loop_learns_and_resumes_where_it_stopped(looped):
         "round-1 de-en",
     ]
     best = loop.rounds[loop.best("en-de")]["en-de"]
-    before, after = (
-        min(json.loads((folder / own.model / "training.json").read_text())["dev_losses"])
-        for own in (loop.rounds[0]["en-de"], best)
-    )
-    assert after < before / 2  # On so small a language, chrF can be perfect from the start.
+    assert best.chrf > 95
+    assert best.chrf > loop.rounds[0]["en-de"].chrf + 10
     found = bitextile.translate(folder / best.model, TEST["src"])["text"]
     assert bitextile.evaluate(found, TEST["tgt"], "de")["BLEU"].score > 70
 

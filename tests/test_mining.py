@@ -70,6 +70,15 @@ def test_mine_finds_the_overlap_and_nothing_else(cli, tmp_path):
     assert pairs["source"][0] == "a.txt:16 + b.txt:30"
 
 
+@pytest.mark.parametrize("code", ["zh", "ko"])
+def test_unrelated_texts_give_nothing(code):
+    # Left out are the second half's near misses: wind for a flood, geologists for archaeologists,
+    # and screens that harm the eyes for smoke that harms the lungs. The next test has them.
+    first, second = ANSWERS[:45], ANSWERS[[n for n in range(45, 90) if n not in (69, 73, 79)]]
+    for a, b in ((first, second), (second, first)):
+        assert mined(a[code].to_list(), b["en"].to_list(), (code, "en")) == set()
+
+
 def test_texts_with_no_translation_in_common_give_almost_nothing():
     """One pair is within 0.02 of the threshold, so every processor uses the same arithmetic here."""
     program = (

@@ -46,6 +46,14 @@ def right(model, sources=TEST["src"], wanted=TEST["tgt"], *langs, **decoding):
     return (bitextile.translate(model, sources, *langs, **decoding)["text"] == wanted).mean()
 
 
+def offered(model, wordings, **decoding):
+    """The share of test sentences for which one of three hypotheses is an accepted wording."""
+    beams = bitextile.translate(model, TEST["src"], n_best=3, **decoding)["line", "text"].rows()
+    return len({line for line, text in beams if text in wordings(TEST["tgt"][line - 1])}) / len(
+        TEST
+    )
+
+
 def tsv(path, pairs):
     return write(path, *("\t".join(map(str, row)) for row in pairs.rows()))
 
@@ -54,10 +62,11 @@ def test_mask_predict_is_distilled_and_translates(toy_model, cli, tmp_path):
     tsv(tmp_path / "train.tsv", TRAIN[:600].with_columns(tgt=pl.lit("Ein Haus.")))
     tsv(tmp_path / "dev.tsv", DEV)
     recipe = ["--objective", "mask-predict", "--init", toy_model, "--teacher", toy_model]
-    given = ["train.tsv", "--langs", *LANGS, "--dev", "dev.tsv", "--steps", 125, "--average", 1]
-    # So small a model picks its lengths half by luck. This seed suits AVX2 and AVX-512 alike.
-    assert cli("train", *given, *recipe, "--seed", 2, "-o", "fast")[0] == 0
-    assert right(tmp_path / "fast") > 0.6
+    given = ["train.tsv", "--langs", *LANGS, "--dev", "dev.tsv", "--steps", 250, "--average", 3]
+    assert cli("train", *given, *recipe, "-o", "fast")[0] == 0
+    assert right(tmp_path / "fast", iterations=1) > 0.8
+    # Refined, a toy sentence that lacks a word is as likely as the whole one, so any length counts.
+    assert offered(tmp_path / "fast", lambda text: [text]) > 0.8
     best = bitextile.translate(tmp_path / "fast", ["", TEST["src"][0]], n_best=3, token_scores=True)
     assert best["line"].to_list() == [1, 2, 2, 2]
     assert best["score"][1:].is_sorted(descending=True)
@@ -65,6 +74,23 @@ def test_mask_predict_is_distilled_and_translates(toy_model, cli, tmp_path):
     assert "cannot sample" in cli("translate", "fast", "in.txt", "--sample")[2]
     attention = ["--method", "attention", "--model", "fast"]
     assert "no autoregressive" in cli("align", "dev.tsv", "--langs", *LANGS, *attention)[2]
+
+
+def test_mask_predict_refines_a_mixture_of_word_orders_into_one(toy_model, tmp_path):
+    def orders(text):
+        """The verb is the likeliest word in two places, so one pass cannot be right."""
+        article, who, verb, ein, which, what = text.removesuffix(".").split()
+        ends = [verb, which, what], [verb, what, which], [which, verb, what], [what, verb, which]
+        return [" ".join([article, who, ein, *end]) + "." for end in ends]
+
+    train, dev = (
+        pairs.with_columns(tgt=pl.Series(map(orders, pairs["tgt"]))).explode("tgt")
+        for pairs in (TRAIN[:300], DEV)
+    )
+    recipe = {"objective": "mask-predict", "init": toy_model, "steps": 350, "rate": 0.5}
+    options = {"average": 3, "batch_tokens": 200, "patience": 20}
+    bitextile.train(train, LANGS, dev=dev, output=tmp_path / "m", **recipe, **options)
+    assert offered(tmp_path / "m", orders, iterations=7) > 0.8
 
 
 def test_the_least_likely_tokens_inside_a_translation_are_masked_again():
@@ -132,6 +158,19 @@ def test_pretraining_learns_and_its_vocabulary_is_kept(objective, tmp_path):
         tuning = {"output": tmp_path / "tuned", "init": tmp_path / "pre", "steps": 1}
         bitextile.train(TRAIN[:50], LANGS, **QUICK, **tuning)
         assert Pieces.load(tmp_path / "tuned").ids == pieces.ids
+
+
+def test_after_cemat_a_few_steps_of_fine_tuning_are_enough(tmp_path):
+    """From random weights, these 25 steps get almost no sentence right."""
+    recipe = {"objective": "cemat", "steps": 400, "rate": 0.3, "merges": 400, "patience": 20}
+    bitextile.train(TRAIN[:600], LANGS, output=tmp_path / "pre", **QUICK, **recipe)
+    tuning = {"output": tmp_path / "tuned", "init": tmp_path / "pre", "steps": 25}
+    bitextile.train(TRAIN[:600], LANGS, **QUICK, **tuning)
+    assert right(tmp_path / "tuned") > 0.8
+    # Beside a wrong source, only a decoder that could see its masked words would restore them.
+    wrong, pieces = DEV.with_columns(pl.col("src").reverse()), Pieces.load(tmp_path / "pre")
+    cemat = OBJECTIVES["cemat"]("cemat", Material({WAY: TRAIN}), wrong, pieces, TrainingOptions())
+    assert cemat.dev_loss(Network.load(tmp_path / "pre"), torch.device("cpu")) > 1
 
 
 @pytest.mark.parametrize("codes", [("zh", "bo"), ("en", "ko")])

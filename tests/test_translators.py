@@ -160,7 +160,7 @@ def test_t5_gets_its_prefix():
         bitextile.translate("google-t5/t5-small", ["Hello."], ("en", "bo"))
 
 
-def tagged_model(family, folder, toy_model):
+def tagged_model(family, width, folder, toy_model):
     """Random weights in a family's format, with the tags that it gives Chinese and Korean."""
     pieces = Pieces.load(toy_model)
     vocabulary = {
@@ -186,8 +186,9 @@ def tagged_model(family, folder, toy_model):
         for side in ("encoder", "decoder")
         for name, n in (("layers", 1), ("attention_heads", 2), ("ffn_dim", 32))
     }
+    std = 0.3 if width == 32 else 0.07  # Larger random weights lose more to int8 than trained ones.
     config = getattr(transformers, f"{kind}Config")(
-        vocab_size=size, d_model=32, decoder_start_token_id=2, init_std=0.3, **shape
+        vocab_size=size, d_model=width, decoder_start_token_id=2, init_std=std, **shape
     )
     torch.manual_seed(0)
     model = getattr(transformers, f"{kind}ForConditionalGeneration")(config).eval()
@@ -196,12 +197,16 @@ def tagged_model(family, folder, toy_model):
     return model, tokenizer, tags
 
 
-@pytest.mark.parametrize("family", ["m2m", "nllb", "mbart"])
+# A narrow model runs in float32, where only rounding differs, and a wide one in int8.
+@pytest.mark.parametrize(
+    ("family", "width", "tolerance"),
+    [("m2m", 32, 0.001), ("nllb", 32, 0.001), ("mbart", 32, 0.001), ("mbart", 288, 0.15)],
+)
 def test_models_of_many_languages_are_told_theirs_as_transformers_does(
-    family, toy_model, tmp_path, monkeypatch
+    family, width, tolerance, toy_model, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    model, tokenizer, (src, tgt) = tagged_model(family, tmp_path / "model", toy_model)
+    model, tokenizer, (src, tgt) = tagged_model(family, width, tmp_path / "model", toy_model)
     found = bitextile.translate(
         tmp_path / "model", ["The man"], ("zh-CN", "ko"), beam=1, token_scores=True
     ).row(0, named=True)
@@ -210,9 +215,7 @@ def test_models_of_many_languages_are_told_theirs_as_transformers_does(
     logits = model(
         **tokenizer(["The man"], return_tensors="pt"), decoder_input_ids=torch.tensor([ids[:-1]])
     ).logits[0]
-    # Random weights lose far more to int8 than trained ones.
-    assert found["token_scores"][:3] == pytest.approx(
-        logits.log_softmax(-1)[range(1, 4), ids[2:]].tolist(), abs=0.5
-    )
+    expected = logits.log_softmax(-1)[range(1, 4), ids[2:]].tolist()
+    assert found["token_scores"][:3] == pytest.approx(expected, abs=tolerance)
     with pytest.raises(bitextile.InputError, match="no tag for cv"):
         bitextile.translate(tmp_path / "model", ["a"], ("zh", "cv"))
