@@ -11,8 +11,6 @@ from numpy.typing import NDArray
 
 from bitextile.models import hub
 
-EXPERT = "bilingual-expert"
-
 
 class Estimator(Protocol):
     def estimate(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
@@ -20,26 +18,26 @@ class Estimator(Protocol):
 
 
 class Judge(NamedTuple):
-    """An estimator that is set to one direction."""
+    """A quality estimator bound to one translation direction."""
 
     estimate: Callable[[pl.DataFrame], pl.Series]
     """The `qe` of each `src` and `tgt`."""
     key: object = None
-    """All that it depends on."""
+    """Identifies the estimator in cache keys."""
 
 
 def languages(name: str) -> tuple[str, str] | None:
     """The tags of the one direction that a Bilingual Expert knows. Other estimators have none."""
-    if hub.kind(name) != EXPERT:
+    if hub.kind(name) != hub.EXPERT:
         return None
     config = hub.settings_in(Path(name, "tokenizer_config.json"))
     return config["source_lang"], config["target_lang"]
 
 
 def revision(name: str) -> str:
-    return (
-        hub.revision(name, Path(name), hub.FILES) if languages(name) else hub.locate(name).revision
-    )
+    if languages(name):
+        return hub.revision(name, Path(name), hub.FILES)
+    return hub.locate(name).revision
 
 
 @cache
