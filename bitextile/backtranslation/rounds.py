@@ -18,7 +18,7 @@ from bitextile.refresh import synthetic
 from bitextile.storage.rounds import Loop, Result
 from bitextile.tasks import metrics
 from bitextile.tasks.noise.backtranslation import noised
-from bitextile.text.hashing import digest, hashed
+from bitextile.text.hashing import digest, hash_sum
 from bitextile.text.languages import LanguagePair, named_pair, pair_name
 from bitextile.training.material import Material
 from bitextile.workspace.workspace import Workspace
@@ -54,7 +54,7 @@ def begin(context: Context, langs: LanguagePair) -> Loop | None:
     # loop.json stores these two digests. Computing them differently would restart users' loops.
     settings = context.options.model_dump(exclude={"pairs", "max_rounds"}, exclude_defaults=True)
     options = digest(settings)
-    text_hashes = [pl.select(hashed(pl.lit(text)).sum()).item() for text in texts]
+    text_hashes = [hash_sum(text) for text in texts]
     data = digest([[file.sha256 for file in train_files], text_hashes])
     codes = langs[0].code, langs[1].code
     last = next((loop for loop in reversed(context.rounds.loops()) if loop.langs == codes), None)

@@ -10,7 +10,7 @@ from bitextile.engine.rows import RowStore
 from bitextile.engine.vectors import Vectors
 from bitextile.errors import InputError
 from bitextile.models import estimator
-from bitextile.models.encoder import Tokens
+from bitextile.models.encoding import Tokens
 from bitextile.progress import Advance, note, unseen
 from bitextile.tasks.align.links import LONGEST
 from bitextile.tasks.score import features, qe, quality

@@ -10,7 +10,6 @@ import xxhash
 
 from bitextile.engine.cache import Cache, Output
 from bitextile.engine.shards import Shards
-from bitextile.models.identify import Identifier
 from bitextile.text.hashing import digest
 
 P = ParamSpec("P")
@@ -65,8 +64,6 @@ def key_of(value: object) -> object:
     """What stands for an argument in a key: its `cache_key`, a frame's content, or else its JSON."""
     if hasattr(value, "cache_key"):
         return key_of(value.cache_key)
-    if isinstance(value, Identifier):  # TEMP
-        return value.revision
     if isinstance(value, partial):
         return key_of([value.func, value.args, value.keywords])
     if isinstance(value, pl.Series):

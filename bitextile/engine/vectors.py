@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from bitextile.engine.cache import Cache
 from bitextile.engine.rows import RowStore
 from bitextile.models import encoder
-from bitextile.models.encoder import LABSE_LAYER, Tokens
+from bitextile.models.encoder import LABSE_LAYER
+from bitextile.models.encoding import Tokens
 from bitextile.progress import Advance, progress
 from bitextile.schemas.tables import VECTOR_LEVELS
 from bitextile.text.hashing import hashed
@@ -79,10 +80,10 @@ class Vectors:
         return [found[hash_] for hash_ in rows["hash"]]
 
     def _keep(self, tokens: dict[int, Tokens]) -> dict[int, Tokens]:
-        for hash_, own in tokens.items():
-            self._room -= len(own.states)
+        for hash_, states in tokens.items():
+            self._room -= len(states.states)
             if self._room > 0:
-                self._tokens[hash_] = own
+                self._tokens[hash_] = states
         return tokens
 
     def _encode(

@@ -49,15 +49,20 @@ def _file_hash(path: Path, algorithm: Callable[[], Any]) -> str:
             return known
         # A file that was written a moment ago could change again and keep its dates.
         is_settled = time.time() - stat.st_ctime > 2
-        hexadecimal = hashlib.file_digest(file, algorithm).hexdigest()
+        result = hashlib.file_digest(file, algorithm).hexdigest()
     if is_settled:
-        _FILE_HASHES[state] = hexadecimal
-    return hexadecimal
+        _FILE_HASHES[state] = result
+    return result
 
 
 def hashed(texts: pl.Expr) -> pl.Expr:
     """The 64-bit XXH3 of each text."""
     return texts.cast(pl.Binary).map_batches(_xxh3, pl.UInt64, is_elementwise=True)
+
+
+def hash_sum(texts: pl.Series) -> int:
+    """Stands for some texts, in whatever order."""
+    return pl.select(hashed(pl.lit(texts)).sum()).item()
 
 
 def hexadecimal(hashes: pl.Expr) -> pl.Expr:

@@ -8,7 +8,7 @@ import polars as pl
 
 from bitextile.models.estimator import Judge
 from bitextile.tasks.views import mixture
-from bitextile.text.hashing import PAIR_HASH, hashed
+from bitextile.text.hashing import PAIR_HASH, hash_sum
 from bitextile.text.languages import Language, LanguagePair
 from bitextile.training.presets import TrainingOptions
 
@@ -41,7 +41,7 @@ class Material:
     @property
     def identity(self) -> object:
         paired = [rows.select(PAIR_HASH.sum()).item() for rows in self.pairs.values()]
-        monolingual = [pl.select(hashed(pl.lit(text)).sum()).item() for text in self.texts.values()]
+        monolingual = [hash_sum(text) for text in self.texts.values()]
         directions = [[lang.tag for lang in direction] for direction in self.pairs]
         return paired, monolingual, directions, self.languages, self.judge and self.judge.key
 

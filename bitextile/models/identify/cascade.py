@@ -57,6 +57,10 @@ class Identifier:
         revisions = [each.revision for each in (model, *specialists)]
         self.revision = digest([_VERSION, revisions, table("scripts"), table("words")])
 
+    @property
+    def cache_key(self) -> str:
+        return self.revision
+
     def identify(self, texts: pl.Series) -> pl.Series:
         """The tag of each cleaned text's language, or und."""
         texts = texts.cast(pl.String).fill_null("")
