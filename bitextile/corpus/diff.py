@@ -22,7 +22,7 @@ class Diff:
     old: str
     new: str
     inputs: dict[str, str]
-    """Each file that was added, removed or changed, with which of those."""
+    """"added", "removed" or "changed", by the name of each file that differs."""
     options: dict[str, tuple[Any, Any]]
     models: dict[str, tuple[Any, Any]]
     """What differs, with its old and new value."""
@@ -92,7 +92,7 @@ def _differences(old: dict[str, Any], new: dict[str, Any]) -> dict[str, tuple[An
 
 
 def _only_in(one: Version, other: Version) -> pl.LazyFrame:
-    """One's pairs that the other lacks, with its `reasons` and scores if it rejected them.
+    """The pairs that `one` publishes and `other` does not, with why `other` rejected them, if so.
 
     Only the files that the two do not share can differ, and at first only their ids are read.
     """
@@ -124,7 +124,7 @@ def _ids(parts: list[Part]) -> pl.LazyFrame:
 
 
 def _cause(inputs: dict[str, str], options: dict[str, Any], models: dict[str, Any]) -> pl.Expr:
-    """Those of the things that changed which can have changed a pair's fate, joined by "or"."""
+    """What can have added or removed each pair: "input", "option", "model", or several with "or"."""
     reasons = pl.col("reasons_there")
 
     def only(names: tuple[str, ...]) -> pl.Expr:

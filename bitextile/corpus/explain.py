@@ -35,7 +35,7 @@ class Score(BaseModel):
 
 
 class Pair(BaseModel):
-    """A pair as the newest version that knows it has it."""
+    """A pair, as it stands in the newest version that published or rejected it."""
 
     id: str
     src: str
@@ -50,7 +50,7 @@ class Pair(BaseModel):
     reasons: list[str]
     scores: dict[str, Score]
     versions: list[str] = []
-    """Those that publish it."""
+    """The versions that publish it."""
 
 
 class Story(BaseModel):
@@ -80,22 +80,22 @@ def explain(workspace: Workspace, query: str) -> Story:
 
 def _story(workspace: Workspace, versions: list[Version], query: str, keys: set[int]) -> Story:
     by_id = _ID.fullmatch(query.strip())
-    found: dict[str, list[dict[str, Any]]] = {}
+    rows_by_file: dict[str, list[dict[str, Any]]] = {}
     pairs: dict[tuple[str, str], Pair] = {}
     first_seen: dict[str, str] = {}
     holders: dict[str, dict[str, None]] = {}
     rejected: list[Sentence] = []
     for version in versions:
         parts = version.parts(*OF_ROWS)
-        new = [part for part in parts if part.sha256 not in found]
+        new = [part for part in parts if part.sha256 not in rows_by_file]
         room = 2 * MOST  # Each row costs a read, and a common phrase may be in every file.
         languages = version.languages
         for part in new:
             index = index_of(workspace.cache, part, languages)
-            found[part.sha256] = rows_with(part, index, keys, room).to_dicts()
-            room -= len(found[part.sha256])
+            rows_by_file[part.sha256] = rows_with(part, index, keys, room).to_dicts()
+            room -= len(rows_by_file[part.sha256])
         for part in parts:
-            for row in found[part.sha256]:
+            for row in rows_by_file[part.sha256]:
                 if "id" not in row:
                     rejected += [Sentence(**row)] if version is versions[0] else []
                     continue
@@ -127,7 +127,7 @@ def _holdout_files(holdouts: Holdouts, texts: list[str]) -> list[str]:
 
 
 def _keys(text: str, version: Version, *, parts: bool = False) -> set[int]:
-    """The keys of a text, and perhaps of its longer parts, as each of the languages would read it."""
+    """A text's keys when cleaned as each language. With `parts`, also its longer sentences' keys."""
 
     def readings() -> Iterator[pl.Series]:
         for lang in version.languages:

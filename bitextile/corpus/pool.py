@@ -35,7 +35,7 @@ _LINE = (pl.col("text") + _SPACE).str.join().str.strip_suffix(" ")  # Of a group
 class Pool:
     workspace: Workspace
     version: Version | None
-    """From `cleared`."""
+    """The latest version, without the pairs that give held-out text away."""
 
     @classmethod
     def of(cls, workspace: Workspace) -> Self:
@@ -53,17 +53,17 @@ class Pool:
         return self.pairs(langs, "train")["src", "tgt"]
 
     def without_held(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        """Those of some unpublished pairs that give nothing away."""
+        """Drop the pairs that give held-out text away."""
         return pairs.filter(~self.held.holding(pairs["src"], pairs["tgt"]))
 
     def tested(self, lang: Language) -> pl.Series:
-        """All that is held out in a language."""
+        """The held-out texts in one language."""
         codes = [code for code in self.held.texts["lang"].unique() if canonical(code) == lang.tag]
         return self.held.texts.filter(pl.col("lang").is_in(codes))["text"]
 
     @cached_property
     def held(self) -> HeldOut:
-        """With both sides of the pairs that a holdout keeps out, so that none is translated anew."""
+        """What is held out, and both sides of pairs rejected as `holdout`, lest they be translated."""
         held, newest = (
             held_out(self.workspace.holdouts, self.workspace.cache),
             self.workspace.versions.newest(),
@@ -79,12 +79,12 @@ class Pool:
         return check_sentences(Runner(), workspace.models, {lang: sentences})[lang]
 
     def held_rows(self, lang: Language) -> pl.Series:
-        """The numbers of those of a language's sentences that give held-out text away."""
+        """The row numbers, in `text`, of the sentences that give held-out text away."""
         cache = self.workspace.cache
         return _held_sentences(cache, self.text(lang), self.held, cache).columns()["row"]
 
     def paired(self, among: Iterable[LanguagePair]) -> pl.Series:
-        """The keys of the sentences in some language pairs' real pairs, or in their newer bitext."""
+        """The keys of the sentences that have a translation: published, or in a file added since."""
         cache, version, keys = self.workspace.cache, self.version, [_NO_KEYS]
         directions = [direction for langs in among for direction in (langs, langs[::-1])]
         if version:
@@ -103,7 +103,7 @@ class Pool:
         return pl.concat(keys)
 
     def lines(self, lang: Language, taken: pl.Series) -> Iterator[pl.DataFrame]:
-        """The free `sentences` with those of one line joined again, each with an `id`."""
+        """Like `sentences`, but those of one line are joined again, and each row has an `id`."""
         for rows in self.sentences(lang, taken):
             lines = (
                 rows.group_by("file", "line", maintain_order=True)

@@ -128,7 +128,7 @@ def _rows_from(version: Version, withdrawn: pl.Expr) -> int:
 
 
 def _may_hold(frame: Path, withdrawn: pl.Expr) -> bool:
-    """Text that does not say where it is from is quick to make again, so it goes too."""
+    """Whether a frame has withdrawn rows, or text with no file named, which is quick to make again."""
     try:
         rows = _scan(frame)
         if _has_files(rows):

@@ -185,7 +185,7 @@ def _plan(plan: BridgePlan, version: Version) -> Section:
 
 
 def _unpublished_work(version: Version) -> list[Section]:
-    """No person's translation is left out without a word."""
+    """List the human translations that were rejected, so that none goes unnoticed."""
     rows = version.pairs(REJECTED).filter(origin="human")
     rows = rows.select("source", pl.col("reasons").list.join(", "), "src", "tgt")
     if not (left_out := rows.collect().rows()):

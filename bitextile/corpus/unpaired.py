@@ -34,7 +34,7 @@ class Sentence(BaseModel):
 
 
 def look_up(cache: Cache, keys: set[int], most: int) -> list[Sentence] | None:
-    """None if the cache has been deleted or damaged since."""
+    """The sentences with one of these keys, or None if the cache no longer has the last refresh."""
     if not (trace := Trace.read(cache)):
         return None
     wanted = pl.col("key").is_in(pl.Series(list(keys), dtype=pl.UInt64).implode())
@@ -62,12 +62,12 @@ class _Entries:
         return shards.take(rows, columns).with_columns(row=rows).to_dicts()
 
     def candidates(self, sentence: dict[str, Any]) -> list[Candidate]:
-        found = (
+        best = (
             self._best(sentence, mining, mining.langs.index(sentence["lang"]))
             for mining in self.trace.mining
             if sentence["lang"] in mining.langs
         )
-        return [candidate for candidate in found if candidate]
+        return [candidate for candidate in best if candidate]
 
     def _best(self, sentence: dict[str, Any], mining: Mining, side: int) -> Candidate | None:
         mine, other, lang = SIDES[side], SIDES[1 - side], mining.langs[1 - side]

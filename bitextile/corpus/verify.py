@@ -146,8 +146,8 @@ def _accounting(version: Version) -> Iterator[str]:
 
 def _leaks(version: Version, held: HeldOut) -> Iterator[str]:
     with TemporaryDirectory(prefix="bitextile-") as cache:
-        found = leaks(held, version, Cache(Path(cache)))
+        leaking = leaks(held, version, Cache(Path(cache)))
     name = pl.when(IS_HOLDOUT).then(pl.format("the holdout {}", "source")).otherwise("role")
-    counts = found.group_by("file", name=name).agg(count=pl.n_unique("id"), first=pl.first("id"))
+    counts = leaking.group_by("file", name=name).agg(count=pl.n_unique("id"), first=pl.first("id"))
     for file, other, count, first in counts.sort("file", "name").iter_rows():
         yield f"{file} shares sentences with {other} in {count:,} of its pairs, first {first}"

@@ -90,7 +90,9 @@ class Cache:
 
     def decode(self, encoded: list[Any]) -> Shards:
         frames = self.folder / _FRAMES
-        return Shards(tuple(Shard(tuple(frames / n for n in own), *rest) for own, *rest in encoded))
+        return Shards(
+            tuple(Shard(tuple(frames / n for n in layers), *rest) for layers, *rest in encoded)
+        )
 
     def rows(self, name: Store, model: object) -> RowStore:
         """The store for one model's results. Those of different models never mix."""

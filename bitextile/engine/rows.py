@@ -99,9 +99,9 @@ class RowStore:
         with self._lock:
             self._catch_up()
             places = np.full(len(wanted), _ABSENT, np.int64)
-            for stored, own in self._runs:
+            for stored, stored_places in self._runs:
                 at = stored.searchsorted(wanted).clip(max=len(stored) - 1)
-                places = np.where(stored[at] == wanted, own[at], places)
+                places = np.where(stored[at] == wanted, stored_places[at], places)
             numbers = places >> 32
             segments = {n: self._names[n] for n in np.unique(numbers).tolist() if n != _ABSENT}
             if damaged := [name for name in segments.values() if not is_intact(self.folder / name)]:
@@ -130,7 +130,7 @@ class RowStore:
     def _index(self, names: list[str]) -> None:
         """Add a sorted run of hashes. Runs of like size are merged, so that there are always few."""
         hashes = [self._table(name)["hash"].to_numpy() for name in names]
-        places = [(n << 32) + np.arange(len(own)) for n, own in enumerate(hashes, len(self._names))]
+        places = [(n << 32) + np.arange(len(h)) for n, h in enumerate(hashes, len(self._names))]
         self._names += names
         if not sum(map(len, hashes)):
             return

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, TypeVar
 
 from bitextile.engine.steps import Step
@@ -16,7 +17,7 @@ Result = TypeVar("Result")
 Arguments = Sequence[Any]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Call:
     """One task: a function with its arguments."""
 
@@ -50,25 +51,20 @@ class Runner:
         self, function: Callable[..., Result], arguments: Mapping[Subject, Arguments]
     ) -> dict[Subject, Result]:
         """Call a function for each language or language pair, with that one's arguments."""
-        results = self.parts(function, {subject: [own] for subject, own in arguments.items()})
+        results = self.parts(function, {subject: [arguments[subject]] for subject in arguments})
         return {subject: result for subject, (result,) in results.items()}
 
     def parts(
         self, function: Callable[..., Result], arguments: Mapping[Subject, Iterable[Arguments]]
     ) -> dict[Subject, list[Result]]:
         """Call a function several times for each. A step whose result is cached makes no task."""
-        calls = {subject: _calls(function, subject, [*own]) for subject, own in arguments.items()}
-        cached = {subject: [_cached(call) for call in own] for subject, own in calls.items()}
-        missing = [
-            [call for call, result in zip(calls[subject], own, strict=True) if result is None]
-            for subject, own in cached.items()
-        ]
-        computed = iter(self.execute_all([own for own in missing if own]))
+        calls = {subject: _calls(function, subject, [*arguments[subject]]) for subject in arguments}
+        cached = {call: _cached(call) for parts in calls.values() for call in parts}
+        missing = [[call for call in parts if cached[call] is None] for parts in calls.values()]
+        computed = self.execute_all([parts for parts in missing if parts])
+        results = cached | dict(zip(chain.from_iterable(missing), computed, strict=True))
         self.stage_done()
-        return {
-            subject: [next(computed) if result is None else result for result in own]
-            for subject, own in cached.items()
-        }
+        return {subject: [results[call] for call in parts] for subject, parts in calls.items()}
 
     def execute(self, call: Call) -> Any:
         return call.function(*call.arguments)
@@ -108,8 +104,8 @@ def _calls(
 ) -> list[Call]:
     name = pair_name(subject) if isinstance(subject, tuple) else str(subject)
     return [
-        Call(function, own, name, f"{number} of {len(parts)}" if len(parts) > 1 else "")
-        for number, own in enumerate(parts, 1)
+        Call(function, arguments, name, f"{number} of {len(parts)}" if len(parts) > 1 else "")
+        for number, arguments in enumerate(parts, 1)
     ]
 
 

@@ -27,8 +27,8 @@ class Step(Generic[P]):
 
     def __call__(self, cache: Cache, /, *args: P.args, **kwargs: P.kwargs) -> Shards:
         entry = self.entry(cache, *args, **kwargs)
-        if found := cache.find(entry):
-            return found
+        if cached := cache.find(entry):
+            return cached
         outputs = self.compute(*args, **kwargs)
         return cache.save(entry, [outputs] if isinstance(outputs, pl.DataFrame) else outputs)
 

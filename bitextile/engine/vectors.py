@@ -71,13 +71,15 @@ class Vectors:
     def tokens(self, texts: pl.Series, advance: Advance) -> list[Tokens]:
         """Each text's token states. A new text's vector is stored from the same pass."""
         rows = _with_hashes(texts)
-        waiting = {hash_: self._tokens[hash_] for hash_ in rows["hash"] if hash_ in self._tokens}
-        found = waiting | self._encode(self.store.missing(rows), advance, LABSE_LAYER)
-        rest = rows.filter(~pl.col("hash").is_in(pl.Series(list(found), dtype=pl.UInt64).implode()))
+        in_memory = {hash_: self._tokens[hash_] for hash_ in rows["hash"] if hash_ in self._tokens}
+        states = in_memory | self._encode(self.store.missing(rows), advance, LABSE_LAYER)
+        rest = rows.filter(
+            ~pl.col("hash").is_in(pl.Series(list(states), dtype=pl.UInt64).implode())
+        )
         # These were embedded for mining, so other directions are likely to want them too.
-        found |= self._keep(self._encode(rest.unique("hash"), advance, LABSE_LAYER, vectors=False))
-        advance(len(rows) - len(found) + len(waiting))
-        return [found[hash_] for hash_ in rows["hash"]]
+        states |= self._keep(self._encode(rest.unique("hash"), advance, LABSE_LAYER, vectors=False))
+        advance(len(rows) - len(states) + len(in_memory))
+        return [states[hash_] for hash_ in rows["hash"]]
 
     def _keep(self, tokens: dict[int, Tokens]) -> dict[int, Tokens]:
         for hash_, states in tokens.items():

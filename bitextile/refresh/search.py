@@ -96,12 +96,12 @@ def search(
 
 def merged(sides: Sides, searches: Sequence[Searched]) -> tuple[Search, tuple[Floats, Floats]]:
     """All the searches as one, by the sentences' rows, and the centre of each side."""
-    both = sides.src, sides.tgt
+    sentences = sides.src, sides.tgt
     rows = [
         {block: _rows(side, block) for block in dict.fromkeys(s.blocks[n] for s in searches)}
-        for n, side in enumerate(both)
+        for n, side in enumerate(sentences)
     ]
-    forward, backward = (Neighbours.none(len(side.rows), SEARCHED) for side in both)
+    forward, backward = (Neighbours.none(len(side.rows), SEARCHED) for side in sentences)
     for searched in searches:
         a, b = (rows[n][block] for n, block in enumerate(searched.blocks))
         there, back = map(Neighbours.of, searched.neighbours)
@@ -110,7 +110,7 @@ def merged(sides: Sides, searches: Sequence[Searched]) -> tuple[Search, tuple[Fl
 
     def unit_vectors(n: int) -> Iterator[Floats]:
         for block in rows[n]:
-            vectors = both[n].vectors.get(_hashes(block))
+            vectors = sentences[n].vectors.get(_hashes(block))
             for start in range(0, len(vectors), _UNIT_VECTORS_AT_ONCE):
                 yield unit(vectors[start : start + _UNIT_VECTORS_AT_ONCE])
 
@@ -118,7 +118,7 @@ def merged(sides: Sides, searches: Sequence[Searched]) -> tuple[Search, tuple[Fl
 
     def offsets_by_row(n: int) -> Offsets:
         by_block = offsets(unit_vectors(n), centres[n], centres[1 - n])
-        return by_block.scattered(np.concatenate([*rows[n].values()]), len(both[n].rows))
+        return by_block.scattered(np.concatenate([*rows[n].values()]), len(sentences[n].rows))
 
     return Search((forward, backward), (offsets_by_row(0), offsets_by_row(1))), centres
 

@@ -60,7 +60,7 @@ def keep_apart(
 ) -> Shards:
     """Reject what gives held-out text away, and what people have translated by now."""
     with CachedCollection(cache, pairs, f"synthetic {pair_name(langs)}") as collection:
-        found = real.held.find(collection)
+        matches = real.held.find(collection)
     published = pl.concat(
         Shards.joined(real.pairs.values())
         .columns(pl.col("src_key", "tgt_key").filter(pl.col("split").is_not_null()))
@@ -69,8 +69,8 @@ def keep_apart(
     is_real = pl.col("src_key", "tgt_key") if from_pairs else pl.col("tgt_key")
     rows = pairs.columns("src_key", "tgt_key", PASSED.alias("passed"))
     fates = rows.select(
-        leak=marked(found.filter(~IS_HOLDOUT)["row"], len(rows)),
-        holdout=marked(found.filter(IS_HOLDOUT)["row"], len(rows)),
+        leak=marked(matches.filter(~IS_HOLDOUT)["row"], len(rows)),
+        holdout=marked(matches.filter(IS_HOLDOUT)["row"], len(rows)),
         translated=pl.all_horizontal(is_real.is_in(published.implode())),
     )
     split = pl.when(rows["passed"] & ~pl.any_horizontal(pl.all())).then(pl.lit("train", SPLIT))

@@ -33,7 +33,7 @@ class Log:
 
     @contextmanager
     def writing(self) -> Iterator["Writer"]:
-        """All that is added in the block is on the disk when it ends, or none of it is."""
+        """A transaction: when the block ends, all its rows are on the disk, or none is."""
         self.file.parent.mkdir(exist_ok=True)
         with self._opened() as log:
             log.execute("BEGIN IMMEDIATE")
@@ -49,7 +49,7 @@ class Log:
         raise InputError(f"There is no batch {number}. See: bitextile batches")
 
     def items(self, batch: int | None = None) -> list[Row]:
-        """Items in order, each with the `action`, `text` and `annotator` of the work that stands."""
+        """Items in order, each with the `action`, `text` and `annotator` of its current answer."""
         where = ("WHERE batch = ?", batch) if batch is not None else ("",)
         return self.read(f"SELECT * FROM standing {where[0]} ORDER BY batch, position", *where[1:])
 
@@ -131,7 +131,7 @@ class Writer:
 
 
 def unconfirmed(item: Row) -> str | None:
-    """What was typed for an item and is not what stands."""
+    """Text that was typed for an item but never confirmed, if it differs from the answer."""
     stands = item["text"] if item["action"] == "translate" else item["tgt"]
     last = item["text"] if item["typed"] is None and item["action"] not in DONE else item["typed"]
     return last if last and last != stands else None

@@ -65,7 +65,7 @@ Each pair names its files and lines in `source`, and their declared `licence`.
 
 
 def _synthetic(manifest: Manifest) -> str:
-    sizes = ", ".join(f"{own.kept:,} for {name}" for name, own in manifest.synthetic.items())
+    sizes = ", ".join(f"{counts.kept:,} for {name}" for name, counts in manifest.synthetic.items())
     return bool(sizes) * (
         f"## Back-translations\n\n`synthetic/` holds {sizes}. Their `src` is a machine's, so train "
         "on them only in that direction.\n\n"

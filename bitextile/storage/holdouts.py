@@ -19,7 +19,7 @@ class Remembered:
         self.file = root / FILE
 
     def read(self) -> pl.DataFrame | None:
-        """None if nothing has been recorded yet."""
+        """The recorded texts, or None if there is no record yet."""
         if not self.file.exists():
             return None
         try:

@@ -28,10 +28,10 @@ class Loop(BaseModel):
     """Its folder, under rounds/."""
     langs: tuple[str, str]
     version: str
-    """The one that it started from."""
+    """The corpus version that it started from."""
     options: str
     data: str
-    """Digests of what it started with."""
+    """Digests of the options and the data that it started with."""
     rounds: list[dict[str, Result]] = []
     """By direction. The first is the baseline, from real pairs alone."""
     finished: bool = False

@@ -42,7 +42,7 @@ class Part:
 
     @property
     def split(self) -> str | None:
-        """None if it holds rejected rows."""
+        """train, dev or test, or None if it holds rejected rows."""
         kind = self.path.parts[-3]
         return None if kind == "rejected" else self.path.name.partition("-")[0]
 
@@ -62,7 +62,7 @@ class Part:
         return rows
 
     def verified(self) -> pl.LazyFrame:
-        """Its rows, for a use that would pass a changed file off as the version's."""
+        """Like `scan`, but raise if the file no longer has its checksum."""
         if not self.is_intact():
             raise self._damaged()
         return self.scan()
@@ -74,7 +74,7 @@ class Part:
         return InputError(f"{self.path} is missing or damaged. See: bitextile verify")
 
     def rows(self) -> pl.LazyFrame:
-        """With their `split`."""
+        """Like `scan`, with a column `split`."""
         return self.scan().with_columns(split=pl.lit(self.split, pl.String))
 
 

@@ -41,11 +41,11 @@ class Versions:
 
     def readable(self) -> list[Version]:
         """Oldest first, without any whose manifest is damaged."""
-        found = []
+        versions = []
         for name in self.names():
             with suppress(InputError):
-                found.append(self.open(name))
-        return found
+                versions.append(self.open(name))
+        return versions
 
     def open(self, name: str | None = None) -> Version:
         """The version with this name, number or tag, by default the one that LATEST names."""
@@ -70,9 +70,9 @@ class Versions:
         if name is None or name.upper() == _LATEST:
             name = self.latest() or names[-1]
         number = _NUMBER.fullmatch(name := self.tags().get(name, name))
-        if not number or (found := f"v{int(number[1]):04}") not in names:
+        if not number or (resolved := f"v{int(number[1]):04}") not in names:
             raise InputError(f"There is no version or tag {name}. See: bitextile versions")
-        return found
+        return resolved
 
     def sentence_splits(self, wanted: pl.Expr | bool = True) -> pl.DataFrame:
         """The split of every sentence that has been published, by its key in the newest version."""
@@ -110,7 +110,7 @@ class Versions:
         write_text(self.folder.with_name(_SOURCES), json.dumps(sources))
 
     def delete(self, name: str) -> None:
-        """It loses its name first, so that no reader finds half of it."""
+        """Delete a version. It is renamed first, so that no reader finds half of it."""
         remove((self.folder / name).rename(self.folder / f"{PARTIAL}{name}"))
 
     def latest(self) -> str | None:
@@ -161,7 +161,7 @@ class Versions:
         remove(self.folder / "tags" / tag)
 
     def naming(self) -> FileLock:
-        """Held while a name moves, which may happen during a run."""
+        """The lock on LATEST and the tags, which may be moved while a run holds the workspace."""
         return FileLock(self.folder.parent / ".names.lock", is_singleton=True)
 
 

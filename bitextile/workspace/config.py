@@ -174,12 +174,12 @@ def read_toml(file: Path) -> dict[str, Any]:
 
 def shared_options(file: Path) -> dict[str, Any]:
     """The options in a TOML file, without those that only a workspace has."""
-    own = Config.model_fields.keys() - Settings.model_fields
-    return {name: value for name, value in read_toml(file).items() if name not in own}
+    of_workspaces = Config.model_fields.keys() - Settings.model_fields
+    return {name: value for name, value in read_toml(file).items() if name not in of_workspaces}
 
 
 def validated(model: type[Model], values: dict[str, Any], where: object) -> Model:
-    """The values as a model, or an error that names each wrong key."""
+    """Validate `values` as a `model`, or raise an InputError that names each wrong key."""
     try:
         return model.model_validate(values)
     except ValidationError as error:

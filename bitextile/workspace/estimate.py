@@ -19,12 +19,12 @@ class Plan:
     directions: list[Direction]
     """Every pair of the languages that can be mined. Those left out have no `why`."""
     bridged: int
-    """How many of those left out get pairs through a hub."""
+    """How many of the directions that are not mined still get pairs through a hub."""
     lines: dict[Language, int]
     embedding_seconds: float
     search_seconds: float
     mixed: bool
-    """Whether some of the lines are a guess, being from files of no declared language."""
+    """Whether the line counts are partly a guess, because some files declare no language."""
 
 
 def estimate(workspace: Workspace) -> Plan:

@@ -128,12 +128,12 @@ def _is_users(held: HeldOut, version: Version) -> pl.Expr:
     return is_listed | is_from(files) & (pl.col("origin") == "given")
 
 
-def _barred_pairs(found: pl.DataFrame, parts: Sequence[Part], is_users: pl.Expr) -> pl.DataFrame:
+def _barred_pairs(matches: pl.DataFrame, parts: Sequence[Part], is_users: pl.Expr) -> pl.DataFrame:
     rows = [pl.DataFrame(schema=dict.fromkeys(("id", "file", "split"), pl.String))]
     for part in parts:
         # The user's own dev or test set stays whole, whatever else holds its sentences.
         split = pl.when(part.split == "train" or ~is_users).then(pl.lit(part.split, pl.String))
         rows.append(part.scan().select("id", file=pl.lit(part.name), split=split).collect())
     pairs = pl.concat(rows)
-    found = barred(found, pairs["split"]).sort("row")
-    return pairs["file", "id"][found["row"]].hstack(found["role", "source"])
+    matches = barred(matches, pairs["split"]).sort("row")
+    return pairs["file", "id"][matches["row"]].hstack(matches["role", "source"])

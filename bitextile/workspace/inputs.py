@@ -14,7 +14,7 @@ from bitextile.text.hashing import digest, file_digest
 from bitextile.text.languages import Language
 
 # What Bitextile writes is never its own input, whatever a glob matches.
-OWN = ("corpus", "cache", "annotations", "rounds", "bitextile.toml", holdouts.FILE)
+RESERVED = ("corpus", "cache", "annotations", "rounds", "bitextile.toml", holdouts.FILE)
 # What Windows, macOS and Office leave in a folder. A glob skips hidden files by itself.
 _LITTER = re.compile(r"(?i)(^|/)(thumbs\.db$|desktop\.ini$|~\$[^/]*$|__MACOSX/)")
 _SMALL_BYTES, _BUNDLED = 200_000, 128
@@ -45,7 +45,7 @@ class Input:
 
     @property
     def cache_key(self) -> object:
-        """All that its rows and their provenance depend on."""
+        """Everything that the rows read from it depend on."""
         declared = {field.name: getattr(self, field.name) for field in fields(self)}
         return declared | {"root": None, "digests": self.digests}
 
@@ -55,35 +55,35 @@ def bundles(inputs: Iterable[Input]) -> list[list[Input]]:
 
     A bundle ends by a file's name, so that a new or changed file leaves the other bundles cached.
     """
-    found: list[list[Input]] = []
+    groups: list[list[Input]] = []
     closed = True
-    for one in inputs:
-        large = sum(path.stat().st_size for path in one.paths) > _SMALL_BYTES
-        if closed or large or bool(one.langs) != bool(found[-1][0].langs):
-            found.append([])
-        found[-1].append(one)
-        closed = large or int(digest(one.names), 16) % _BUNDLED == 0
-    return found
+    for file in inputs:
+        large = sum(path.stat().st_size for path in file.paths) > _SMALL_BYTES
+        if closed or large or bool(file.langs) != bool(groups[-1][0].langs):
+            groups.append([])
+        groups[-1].append(file)
+        closed = large or int(digest(file.names), 16) % _BUNDLED == 0
+    return groups
 
 
 def without_misread(inputs: Sequence[Input]) -> list[Input]:
-    """A file that one source gives an `encoding` is not read again by a wider one that gives none."""
+    """Drop an input with the default encoding if another source names an encoding for that file."""
     default = ReadOptions().encoding
     claimed = {
-        (own.names, langs)
-        for own in inputs
-        if own.options.encoding != default
-        for langs in (own.langs, ())
+        (file.names, langs)
+        for file in inputs
+        if file.options.encoding != default
+        for langs in (file.langs, ())
     }
     return [
-        own
-        for own in inputs
-        if own.options.encoding != default or (own.names, own.langs) not in claimed
+        file
+        for file in inputs
+        if file.options.encoding != default or (file.names, file.langs) not in claimed
     ]
 
 
 def matches(root: Path, patterns: str | tuple[str, str]) -> list[tuple[str, ...]]:
-    """The files of one glob, or those of two in pairs whose wildcards match the same text."""
+    """The files that a glob matches. With two globs, pair those whose wildcards match alike."""
     if isinstance(patterns, str):
         return [(name,) for name in _files(root, patterns)]
     src, tgt = ({_wildcards(p, name): name for name in _files(root, p)} for p in patterns)
@@ -104,18 +104,20 @@ def _files(root: Path, pattern: str) -> list[str]:
         return [expanded.as_posix()]
     if (root / expanded).is_dir():
         raise InputError(f"{pattern} is a folder. Name its files, as in {expanded / '*.txt'}.")
-    own = [(root / name).resolve() for name in OWN]
+    reserved = [(root / name).resolve() for name in RESERVED]
     for link in _dangling(root, expanded):
-        if not any(map((root / link).parent.resolve().is_relative_to, own)):
+        if not any(map((root / link).parent.resolve().is_relative_to, reserved)):
             raise InputError(
                 f"{link} is a link to {(root / link).readlink()}, which is not there, so {pattern} "
                 "cannot be read whole.\nRestore or mount what it links to, or delete the link."
             )
     files = [path for path in _glob(root, expanded) if (root / path).is_file()]
-    names = [p.as_posix() for p in files if not any(map((root / p).resolve().is_relative_to, own))]
+    names = [
+        p.as_posix() for p in files if not any(map((root / p).resolve().is_relative_to, reserved))
+    ]
     if files and not names:
         raise InputError(
-            f"{pattern} is where Bitextile writes. Keep sources out of {', '.join(OWN[:-2])}."
+            f"{pattern} is where Bitextile writes. Keep sources out of {', '.join(RESERVED[:-2])}."
         )
     if not names:
         raise InputError(
@@ -126,12 +128,12 @@ def _files(root: Path, pattern: str) -> list[str]:
 
 
 def _glob(root: Path, pattern: Path) -> list[Path]:
-    found = map(Path, glob.glob(str(pattern), root_dir=root, recursive=True))  # noqa: PTH207
-    return sorted(path for path in found if not _LITTER.search(path.as_posix()))
+    match = map(Path, glob.glob(str(pattern), root_dir=root, recursive=True))  # noqa: PTH207
+    return sorted(path for path in match if not _LITTER.search(path.as_posix()))
 
 
 def _dangling(root: Path, pattern: Path) -> list[Path]:
-    """The links to nothing that a pattern names or matches, or that may be folders on its way."""
+    """The broken links that a pattern matches, or that may stand for folders in its path."""
     on_the_way = [
         path
         for parent in pattern.parents
@@ -146,7 +148,7 @@ def _dangling(root: Path, pattern: Path) -> list[Path]:
 def has_files(root: Path, patterns: str | tuple[str, str]) -> bool:
     """Whether a source's path, or either of its two, names any file."""
     paths = map(Path.expanduser, map(Path, [patterns] if isinstance(patterns, str) else patterns))
-    return any((root / found).is_file() for path in paths for found in (path, *_glob(root, path)))
+    return any((root / match).is_file() for path in paths for match in (path, *_glob(root, path)))
 
 
 def would_match(patterns: str | tuple[str, str], name: str) -> bool:

@@ -43,9 +43,9 @@ class CachedCollection(Collection):
 
     def __exit__(self, error: object, *_: object) -> None:
         if not error:
-            found = self.findings
+            findings = self.findings
             self.cache.save(
-                self._entry, [found.frequencies, found.queries, found.hits, *self._letters]
+                self._entry, [findings.frequencies, findings.queries, findings.hits, *self._letters]
             )
 
     def take(self, rows: pl.Series) -> pl.DataFrame:

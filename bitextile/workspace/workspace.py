@@ -32,7 +32,7 @@ from bitextile.workspace.config import (
 )
 from bitextile.workspace.holdouts import Holdouts
 from bitextile.workspace.inputs import (
-    OWN,
+    RESERVED,
 )
 from bitextile.workspace.models import Models
 from bitextile.workspace.plan import BridgePlan
@@ -142,7 +142,7 @@ class Workspace:
     def refuse_as_output(self, path: Path) -> None:
         """Raise if writing there would change what Bitextile keeps, or one of the sources."""
         place, root = path.resolve(), self.root.resolve()
-        if any(place.is_relative_to(root / name) for name in OWN):
+        if any(place.is_relative_to(root / name) for name in RESERVED):
             raise InputError(f"{path} is where Bitextile keeps its own files. Name another place.")
         names = [str(place), os.path.relpath(place, root)]
         if any(map(self.sources.expects, names)):

@@ -126,9 +126,9 @@ def _better(
 
     for joined, allowance in ((guessed, _HOPELESS), (encoded, 0.0)):
         if len(offers):
-            both = {side: joined(), other: vectors(other, f"{other}_first", f"{other}_last")}
-            cosines = (both["src"] * both["tgt"]).sum(1)
-            a, b = offsets([both["src"]], *centres), offsets([both["tgt"]], *centres[::-1])
+            units = {side: joined(), other: vectors(other, f"{other}_first", f"{other}_last")}
+            cosines = (units["src"] * units["tgt"]).sum(1)
+            a, b = offsets([units["src"]], *centres), offsets([units["tgt"]], *centres[::-1])
             offers = offers.with_columns(similarity=cosines, centred=centred(cosines, a, b))
             offers = offers.filter(_FIT + allowance > pl.col("fit"))
     return offers

@@ -30,15 +30,15 @@ def repair_pairs(rows: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
 
 
 def join_sides(src: pl.DataFrame, tgt: pl.DataFrame) -> pl.DataFrame:
-    """Sentences side by side. Provenance that differs names both sides, as SPDX does licences."""
+    """Put sentences side by side. Provenance that differs is joined, as in "MIT AND CC0-1.0"."""
 
-    def both(column: str, separator: str) -> pl.Expr:
+    def joined_column(column: str, separator: str) -> pl.Expr:
         a, b = src[column], tgt[column]
         joined = pl.concat_str(a, b, separator=separator, ignore_nulls=True)
         return pl.when(a.eq_missing(b)).then(a).otherwise(joined).alias(column)
 
-    provenance = [both(column, " + ") for column in ("source", "domain", "document")]
-    provenance.append(both("licence", " AND "))
+    provenance = [joined_column(column, " + ") for column in ("source", "domain", "document")]
+    provenance.append(joined_column("licence", " AND "))
     repairs = src["repairs"].list.concat(tgt["repairs"]).list.unique().list.sort()
     sides = {"src": src, "tgt": tgt}
     places = [sides[s][name].alias(f"{s}_{name}") for s in sides for name in ("file", "line")]

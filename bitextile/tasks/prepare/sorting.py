@@ -16,9 +16,9 @@ def identified(identifier: Identifier, lines: pl.DataFrame) -> pl.DataFrame:
 
 
 def in_language(lines: pl.DataFrame, lang: Language, among: Sequence[Language]) -> pl.DataFrame:
-    """The lines that belong to one language. UNDETERMINED gets those of no other, as rejected."""
+    """The lines of one language. Lines in none of `among` go to UNDETERMINED, and are rejected."""
     # The identifier does not tell Traditional from Simplified, so zh stands for zh-Hant too.
     homes = {other.base: other.code for other in among} | {other.tag: other.code for other in among}
-    own = lines.filter(pl.col("tag").replace_strict(homes, default="und") == lang.code)
+    chosen = lines.filter(pl.col("tag").replace_strict(homes, default="und") == lang.code)
     foreign = pl.col("text").str.contains(r"[\p{L}\p{N}]")  # The rest is `empty`.
-    return with_reasons(own.drop("tag"), {"language": foreign} if lang == UNDETERMINED else {})
+    return with_reasons(chosen.drop("tag"), {"language": foreign} if lang == UNDETERMINED else {})

@@ -18,15 +18,15 @@ class Thresholds(Options):
     max_length: int = Field(2_000, gt=0)
     """In characters of English."""
     max_length_ratio: float = Field(2.0, gt=1)
-    """Between the sides, after allowing for how compact each script is."""
+    """The longer side's length over the shorter's, after allowing for how compact each script is."""
     max_unfinished_ratio: float = Field(1.5, ge=1)
     """The same, where the shorter side breaks off."""
     min_script_share: float = Field(0.2, ge=0, le=1)
-    """Of a text's letters, those in its language's script."""
+    """The least share of a text's letters that must be in its language's script."""
     max_url_share: float = Field(0.5, ge=0, le=1)
-    """Of a text, what is web addresses."""
+    """The greatest share of a text that may be web addresses."""
     max_code_share: float = Field(0.1, ge=0, le=1)
-    """Of a text, what is the symbols of code."""
+    """The greatest share of a text that may be symbols of program code."""
     max_repeats: int = Field(3, ge=2)
     """How often a phrase may come in a row."""
     min_quality: float = Field(0.5, ge=0, le=1)
@@ -56,7 +56,7 @@ class RuleOptions(Thresholds):
             "low_qe",
         }
         known |= {name.rpartition(":")[2] for name in self.custom}
-        for off in (self.off, *(own.off for own in self.pair.values())):
+        for off in (self.off, *(override.off for override in self.pair.values())):
             if unknown := set(off) - known:
                 raise ValueError(
                     f"`off` names {min(unknown)}. The rules are {', '.join(sorted(known))}"
@@ -73,9 +73,9 @@ class RuleOptions(Thresholds):
     def of(self, langs: LanguagePair) -> Thresholds:
         """The thresholds for one language pair."""
         values = self.model_dump(include=set(Thresholds.model_fields))
-        for name, own in self.pair.items():
+        for name, override in self.pair.items():
             if _names(name, langs):
-                values |= own.model_dump(exclude_unset=True) | {"off": self.off + own.off}
+                values |= override.model_dump(exclude_unset=True) | {"off": self.off + override.off}
         return Thresholds(**values)
 
 
@@ -96,7 +96,7 @@ def rule(name: str) -> Callable[[Rule], Rule]:
 
 
 def text_rule(name: str) -> Callable[[TextRule], TextRule]:
-    """Register one on a single text. It checks sentences before mining, and both sides of a pair."""
+    """Register a rule on one text. It checks sentences before mining, and both sides of a pair."""
     return lambda function: TEXT_RULES.setdefault(name, function)
 
 

@@ -23,13 +23,15 @@ def script(text: pl.Expr, lang: Language, options: Thresholds) -> pl.Expr:
     """Too few of its letters are in the language's script."""
 
     def mostly_foreign(texts: pl.Series) -> pl.Series:
-        own = texts.str.replace_all(rf"[^{lang.letters}]+", "").str.len_chars() / lang.length_factor
+        native = (
+            texts.str.replace_all(rf"[^{lang.letters}]+", "").str.len_chars() / lang.length_factor
+        )
         # Names keep their own script in any language, and have capitals. So do the paths of files.
         words = (
             texts.str.replace_all(r"[A-Z][A-Za-z]*|/[!-~]+", "") if lang.script != "Latn" else texts
         )
         foreign = words.str.replace_all(rf"[\P{{L}}{lang.letters}]+", "").str.len_chars()
-        return (own == 0) | (own / (own + foreign) < options.min_script_share)
+        return (native == 0) | (native / (native + foreign) < options.min_script_share)
 
     return where(text.str.contains(rf"[\p{{L}}--[{lang.letters}]]"), text, mostly_foreign) & (
         options.min_script_share > 0

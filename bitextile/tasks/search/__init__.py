@@ -21,7 +21,7 @@ class SearchOptions(Options):
     method: Literal["auto", "exact", "approximate"] = "auto"
     """By default exact, up to about 100,000 sentences a side."""
     memory_gb: float = Field(4.0, gt=0)
-    """What one search may take. It sets the size of a shard."""
+    """What one search may take. It sets the size of a block of sentences."""
 
     @property
     def shard_rows(self) -> int:

@@ -89,14 +89,14 @@ def assign(
 
 
 def _crowding(links: pl.DataFrame) -> pl.Series:
-    """The new pairs that would fill dev or test with one sentence, because so many hold it."""
+    """The rows of new pairs that share a dev or test sentence with too many other pairs."""
     tested = links.filter(_split != "train")
     many = pl.col("row").n_unique().over("key", "langs") > _LARGEST_GROUP
     return tested.filter(many, ~pl.col("settled"))["row"]
 
 
 def _within_limit(pairs: pl.DataFrame, limit: int) -> pl.DataFrame:
-    """All pairs but those that would follow a sentence into a dev or test set that is full."""
+    """Drop the pairs that would inherit dev or test when that split is already full."""
     tested = pairs.filter(_split != "train").sort(~pl.col("settled"), "id")
     fitting = tested.filter(
         pl.col("settled") | (pl.int_range(pl.len()).over("langs", "split") < limit)
@@ -113,7 +113,7 @@ def _rows_with(members: pl.DataFrame, keys: pl.Series) -> pl.Series:
 
 
 def _grouped(pairs: pl.DataFrame, fresh: pl.DataFrame) -> pl.DataFrame:
-    """Add each pair's `group`, through sentences that have no split yet, and the group's `lot`."""
+    """Group the pairs that share a new sentence. A `group`'s `lot` is its place in the draw."""
     size = int(pairs["row"].to_numpy().max(initial=0)) + 1
     edges = fresh.select("row", first=pl.col("row").min().over("key")).to_numpy().T
     graph = scipy.sparse.coo_array(

@@ -41,11 +41,11 @@ def divide(corpus: Corpus, held: HeldOut, previous: pl.DataFrame, options: Split
     A pair that others nearly repeat would make leaks of them in dev or test, so it stays in train.
     """
     held = held.with_translations(corpus.sides)
-    found, count = held.find(corpus.sides), len(corpus.pairs)
+    matches, count = held.find(corpus.sides), len(corpus.pairs)
     members, known = undecided(
         corpus.members, previous, corpus.pairs["declared"].is_not_null().arg_true()
     )
-    is_holdout = pl.col("kept") & ~_IS_USERS & marked(found.filter(IS_HOLDOUT)["row"], count)
+    is_holdout = pl.col("kept") & ~_IS_USERS & marked(matches.filter(IS_HOLDOUT)["row"], count)
     pairs = corpus.pairs.with_columns(holdout=is_holdout)
     # With nothing new for dev or test, as in most runs, there is nothing more to search for.
     assigned = assign(pairs, members, known, options) if len(previous) else None
@@ -58,10 +58,10 @@ def divide(corpus: Corpus, held: HeldOut, previous: pl.DataFrame, options: Split
         unfit = ~_is_tested(tentative) | marked(_repeated(echoes, tentative), count)
         assigned = assign(pairs.with_columns(pl.col("unfit") | unfit), members, known, options)
         roles = assigned.pairs["split"].gather(echoes["pair"]).cast(pl.String)
-        found = pl.concat([found, echoes.with_columns(role=roles)[found.columns]])
+        matches = pl.concat([matches, echoes.with_columns(role=roles)[matches.columns]])
 
     splits = assigned.pairs["split"]
-    is_leak = ~_IS_USERS & marked(barred(found, splits)["row"], count)
+    is_leak = ~_IS_USERS & marked(barred(matches, splits)["row"], count)
     fates = pairs.select(
         split=pl.when(~is_leak).then(splits),
         holdout="holdout",
@@ -77,8 +77,8 @@ def _is_tested(assigned: Splits) -> pl.Series:
 def _echoes(corpus: Corpus, held: HeldOut, is_candidate: pl.Series) -> pl.DataFrame:
     """Each `row` that would give a candidate away, with that candidate's row as `pair`."""
     candidates = corpus.sides.take(is_candidate.arg_true())["row", "text", "lang"]
-    found = HeldOut(traits=held.traits).plus(candidates).find(corpus.sides)
-    return found.join(candidates.rename({"row": "pair"}), on=["text", "lang"])
+    matches = HeldOut(traits=held.traits).plus(candidates).find(corpus.sides)
+    return matches.join(candidates.rename({"row": "pair"}), on=["text", "lang"])
 
 
 def _repeated(echoes: pl.DataFrame, tentative: Splits) -> pl.Series:

@@ -32,8 +32,8 @@ def joined(texts: pl.Series, padding: int = 0) -> tuple[NDArray[np.uint8], NDArr
     array = texts.rechunk().to_arrow().cast(pa.large_binary())
     _, offsets, data = array.buffers()
     starts = np.frombuffer(offsets, np.int64)[array.offset : array.offset + len(array) + 1]
-    own = np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]]
-    return np.pad(own, (0, padding)), starts - starts[0]
+    used = np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]]
+    return np.pad(used, (0, padding)), starts - starts[0]
 
 
 def _narrowed(texts: pl.Series) -> pl.Series:

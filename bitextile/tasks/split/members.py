@@ -1,4 +1,4 @@
-"""The sentences that a text holds, as keys."""
+"""A pair's "members": the keys of the sentences in it, which tie it to other pairs."""
 
 from collections.abc import Sequence
 

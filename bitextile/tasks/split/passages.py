@@ -27,14 +27,14 @@ LEAD_IN = (
 
 
 class Kind(IntEnum):
-    """What a passage is of its text. Each is found in all the ways that those before it are."""
+    """Which part of a held-out text a passage is. A later kind is matched more generously."""
 
     FRAGMENT = 0
-    """What stands between two marks. Only a text that is the same as it gives it away."""
+    """The words between two punctuation marks. Only a text that equals it matches."""
     SENTENCE = 1
-    """A sentence or a long quotation. So does a text that holds it, or nearly does."""
+    """A sentence or a long quotation. A text that contains it, or nearly does, matches too."""
     WHOLE = 2
-    """Even if many texts hold it."""
+    """The whole text. If it is long, it matches even where many texts contain it."""
 
 
 def passages(texts: pl.Series, lang: Language) -> pl.DataFrame:

@@ -57,7 +57,7 @@ def first_change(passage: Units, text: Units, changes: int, width: int) -> int |
         return None
 
     for start, unit in enumerate(passage[: 1 + (width if changes else 0)]):
-        for there in (there for there, own in enumerate(text) if own == unit):
+        for there in (there for there, other in enumerate(text) if other == unit):
             if (place := follow(start, there, changes - bool(start))) is not None:
                 return 0 if start else place
     return None
