@@ -3,11 +3,10 @@
 from prefect import flow
 
 from bitextile.flows.graphs import backtranslate as graph
-from bitextile.flows.steps import running
+from bitextile.flows.prefect_runner import run_graph
 
 
 @flow(name="backtranslate", persist_result=False)
 def backtranslate(workspace: str) -> graph.Backtranslated:
     """Improve both directions of each language pair on each other's translations."""
-    with running(workspace, graph.STAGES) as (run, opened):
-        return graph.backtranslate(run, opened)
+    return run_graph(graph.backtranslate, workspace)

@@ -1,22 +1,22 @@
-"""Pointing this process's flows at a server."""
+"""Pointing Prefect's client, and so this process's flows, at a server."""
 
 import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
 from uuid import UUID
 
 from prefect import get_client, settings
-from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker, PrefectConsoleHandler
 
 from bitextile.errors import InputError
 from bitextile.flows.server import Server
-from bitextile.flows.steps import STARTED
 
 _PATIENCE_SECONDS = 30
-_PAGE = 200
+_EXPECTED: ContextVar[list[str]] = ContextVar("expected")
 
 
 def configured() -> Server | None:
@@ -32,38 +32,46 @@ def configured() -> Server | None:
 
 
 @contextmanager
-def using(server: Server, *, embedded: bool = False) -> Iterator[None]:
-    earlier = set(STARTED)
+def using(server: Server) -> Iterator[None]:
     with settings.temporary_settings({"api.url": server.url, "api.auth_string": server.password}):
-        try:
-            yield
-        finally:
-            if embedded:
-                _await_records(set(STARTED) - earlier)
+        yield
 
 
-def _await_records(runs: set[str]) -> None:
-    """Task runs reach the database as events, and the last are lost if the server stops first."""
-    EventsWorker.drain_all()
-    APILogWorker.drain_all()
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+def request(method: Any, path: Any, body: object = None) -> Any:
+    """`Server.request` for the server in use, with whatever keys and certificates Prefect has."""
     with get_client(sync_client=True) as client:
-        for run in runs:
-            this = FlowRunFilter(id=FlowRunFilterId(any_=[UUID(run)]))
-            while time.monotonic() < deadline:
-                tasks = [
-                    task
-                    for offset in range(0, STARTED[run], _PAGE)
-                    for task in client.read_task_runs(flow_run_filter=this, offset=offset)
-                ]
-                if sum(bool(t.state and t.state.is_final()) for t in tasks) >= STARTED[run]:
-                    break
-                time.sleep(0.05)
+        response = client.request(method, path, json=body)
+    return response.json() if response.content else None
+
+
+def expect_record(task: UUID) -> None:
+    """Tell `awaiting_records` that a task run has ended."""
+    _EXPECTED.get([]).append(str(task))
+
+
+@contextmanager
+def awaiting_records() -> Iterator[None]:
+    """Wait until the block's task runs are stored. They travel as events, which a stop would lose."""
+    tasks: list[str] = []
+    token = _EXPECTED.set(tasks)
+    try:
+        yield
+    finally:
+        _EXPECTED.reset(token)
+        EventsWorker.drain_all()
+        APILogWorker.drain_all()
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        final = {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}
+        stored = {"task_runs": {"id": {"any_": tasks}, "state": final}}
+        while time.monotonic() < deadline and request("POST", "/task_runs/count", stored) < len(
+            tasks
+        ):
+            time.sleep(0.05)
 
 
 @contextmanager
 def quiet() -> Iterator[None]:
-    """Prefect's log goes to the dashboard, and not between our own lines on the terminal."""
+    """Keep Prefect's log off the terminal. The dashboard still gets it."""
     consoles = [h for h in logging.getLogger().handlers if isinstance(h, PrefectConsoleHandler)]
 
     def nothing(record: logging.LogRecord) -> bool:

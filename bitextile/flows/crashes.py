@@ -1,4 +1,4 @@
-"""A process that is killed cannot end its run. These end it instead, so that none stays Running."""
+"""Marking runs as Crashed. A process that is killed cannot end its run, which would stay Running."""
 
 import subprocess
 import sys
@@ -7,47 +7,39 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-_UNFINISHED = ("PENDING", "RUNNING", "CANCELLING")
+from bitextile.flows.server import Request
+
+_UNFINISHED = {"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}}
+_CRASHED = {"type": "CRASHED", "message": "Its process was killed, or its machine stopped."}
 
 
-def mark_others(folder: str, before: datetime) -> None:
-    """Mark a workspace's other unfinished runs Crashed, as whoever holds its lock knows them to be.
+def mark_others(request: Request, folder: str, before: datetime, but: str | None = None) -> None:
+    """Mark a workspace's unfinished runs Crashed. The caller holds its lock, so none is alive.
 
-    One that began after `before` may be waiting for the lock.
+    This spares the run `but`, and any that began after `before` and may be waiting for the lock.
     """
-    from prefect import get_client, runtime, states
-    from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
-
-    unfinished = {"state": {"type": {"any_": _UNFINISHED}}}
-    why = "Its process was killed, or its machine stopped."
-    with get_client(sync_client=True) as client:
-        runs = client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(unfinished))
-        tasks = client.read_task_runs(task_run_filter=TaskRunFilter.model_validate(unfinished))
-        for run in map(
-            client.read_flow_run,
-            {r.id for r in runs} | {t.flow_run_id for t in tasks if t.flow_run_id},
-        ):
-            waiting = run.deployment_id and not run.start_time  # A worker has yet to start it.
-            later = (run.start_time or run.created or before) > before
-            own = str(run.id) == runtime.flow_run.id
-            if run.parameters.get("workspace") != folder or waiting or later or own:
-                continue
-            for task in (task for task in tasks if task.flow_run_id == run.id):
-                client.set_task_run_state(task.id, states.Crashed(message=why), force=True)
-            if not (run.state and run.state.is_final()):
-                client.set_flow_run_state(run.id, states.Crashed(message=why), force=True)
+    runs = {run["id"] for run in request("POST", "/flow_runs/filter", {"flow_runs": _UNFINISHED})}
+    tasks = request("POST", "/task_runs/filter", {"task_runs": _UNFINISHED})
+    for run_id in (runs | {task["flow_run_id"] for task in tasks}) - {None, but}:
+        run = request("GET", f"/flow_runs/{run_id}", None)
+        queued = run["deployment_id"] and not run["start_time"]  # A worker has yet to start it.
+        later = datetime.fromisoformat(run["start_time"] or run["created"]) > before
+        if run["parameters"].get("workspace") != folder or queued or later:
+            continue
+        paths = [f"/task_runs/{task['id']}" for task in tasks if task["flow_run_id"] == run_id]
+        paths += [f"/flow_runs/{run_id}"] if run_id in runs else []
+        for path in paths:
+            request("POST", f"{path}/set_state", {"state": _CRASHED, "force": True})
 
 
 @contextmanager
 def watched(root: Path, environment: dict[str, str]) -> Iterator[None]:
-    """Leave a small process behind, which marks this one's runs if it dies inside the block."""
-    command = [sys.executable, "-m", __name__, str(root)]
-    silent = subprocess.DEVNULL
+    """Start a small process, which marks this one's runs if it dies inside the block."""
     with subprocess.Popen(
-        command,
+        [sys.executable, "-m", __name__, str(root)],
         stdin=subprocess.PIPE,
-        stdout=silent,
-        stderr=silent,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
         env=environment,
         start_new_session=True,
     ) as watcher:
@@ -59,4 +51,7 @@ def watched(root: Path, environment: dict[str, str]) -> Iterator[None]:
 
 if __name__ == "__main__":
     sys.stdin.read()
-    mark_others(sys.argv[1], before=datetime.now(UTC))
+    died = datetime.now(UTC)
+    from bitextile.flows import connection
+
+    mark_others(connection.request, sys.argv[1], died)

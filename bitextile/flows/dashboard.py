@@ -1,71 +1,102 @@
-"""What a run shows in Prefect's dashboard."""
+"""What a run shows in Prefect's dashboard. It goes through the REST API, and imports no Prefect."""
 
+import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count
-from typing import cast
-from uuid import UUID
-
-from prefect import artifacts, get_run_logger, runtime
+from importlib import import_module
+from typing import Any
 
 from bitextile.annotation import summary as annotation
 from bitextile.corpus.report import headline
+from bitextile.engine.runner import Result, Runner
+from bitextile.flows.dependencies import Dependencies
+from bitextile.flows.server import Request
 from bitextile.formats import markdown
 from bitextile.formats.charts import image_url
-from bitextile.progress import LISTENER, note
+from bitextile.progress import LISTENER
 from bitextile.refresh.gates import GateError
 from bitextile.refresh.publish import Refreshed
 from bitextile.schemas.report import Section, shown
-from bitextile.storage.annotations import Log
+from bitextile.workspace.workspace import Workspace
 
 
-def show(sections: Sequence[Section]) -> None:
-    for section in sections:
-        key, table = re.sub("[^a-z0-9]+", "-", section.title.lower()), section.table
-        lead = markdown.escaped(section.note)
-        if section.quotes and table and table.rows:
-            # Markdown would turn an address in the text into a link, however it is escaped.
-            rows = [dict(zip(table.header, map(shown, row), strict=True)) for row in table.rows]
-            artifacts.create_table_artifact(rows, key, lead)
-            continue
-        charts = " ".join(f"![{markdown.escaped(c.title)}]({image_url(c)})" for c in section.charts)
-        rest = markdown.table(table.header, table.rows) if table and table.rows else ""
-        artifacts.create_markdown_artifact(f"{lead}\n\n{charts}\n\n{rest}", key, section.title)
+class DashboardRunner(Runner):
+    """Runs one graph as one flow run, whose artifacts show its progress and its outcome."""
 
+    def __init__(self, request: Request, flow_run: str = "") -> None:
+        self.request, self.flow_run = request, flow_run
+        self.dependencies = Dependencies()
+        self._stages, self._done, self._bar = 1, 0, ""
 
-def refreshed(result: Refreshed, log: Log) -> Refreshed:
-    name = result.manifest.version
-    said = f"Nothing changed, so {name} is still the newest version."
-    if result.published:
-        said = f"Published {name}. {headline(result.manifest)}"
-    (note if runtime.deployment.id else get_run_logger().info)(said)  # A command prints its own.
-    show([Section("Outcome", said), *result.summary, *annotation.sections(log)])
-    return result
+    def run(self, graph: Callable[..., Result], workspace: Workspace, *arguments: Any) -> Result:
+        self._stages = import_module(graph.__module__).STAGES
+        self.send(self._post_progress, 0)
+        try:
+            result = graph(self, workspace, *arguments)
+        except GateError as error:  # It still shows what it would have published.
+            self.show([Section("Outcome", str(error)), *error.summary])
+            raise
+        if isinstance(result, Refreshed):
+            outcome = _outcome(result)
+            self.announce(outcome)
+            batches = annotation.sections(workspace.log)
+            self.show([Section("Outcome", outcome), *result.summary, *batches])
+        self.send(self._post_progress, 100)
+        return result
+
+    def show(self, sections: Sequence[Section]) -> None:
+        for section in sections:
+            self.send(self._post_artifact, _artifact(section))
+
+    def stage_done(self) -> None:
+        self._done += 1
+        self.send(self._post_progress, min(100 * self._done // self._stages, 99))
+
+    def announce(self, outcome: str) -> None:
+        """Put the outcome in the run's log. A command prints its own."""
+        LISTENER.get()(outcome)
+
+    def send(self, post: Callable[..., object], *arguments: Any) -> None:
+        """Call a function that makes requests. A subclass may put it off, but keeps the order."""
+        post(*arguments)
+
+    def _post_artifact(self, artifact: dict[str, Any]) -> str:
+        return self.request("POST", "/artifacts/", artifact | {"flow_run_id": self.flow_run})["id"]
+
+    def _post_progress(self, percent: int) -> None:
+        if self._bar:
+            self.request("PATCH", f"/artifacts/{self._bar}", {"data": percent})
+        else:
+            bar = {"type": "progress", "key": "progress", "description": "Stages done"}
+            self._bar = self._post_artifact(bar | {"data": percent})
 
 
 @contextmanager
-def explaining_gates() -> Iterator[None]:
-    """A run that a gate stops still shows what it would have published."""
+def logging_to(log: Callable[[str], None]) -> Iterator[None]:
+    """Also pass each note, and the progress of long steps, to a run's log."""
+    token = LISTENER.set(log)
     try:
         yield
-    except GateError as error:
-        show([Section("Outcome", str(error)), *error.summary])
-        raise
-
-
-@contextmanager
-def progress(stages: int) -> Iterator[Callable[[], None]]:
-    """Yield a function to call after each stage. Progress inside a step goes to that step's log."""
-    bar = cast(UUID, artifacts.create_progress_artifact(0, "progress", "Stages done"))
-    done = count(1)
-
-    def advance() -> None:
-        artifacts.update_progress_artifact(bar, min(100 * next(done) // stages, 99))
-
-    listening = LISTENER.set(lambda line: get_run_logger().info(line))
-    try:
-        yield advance
     finally:
-        LISTENER.reset(listening)
-    artifacts.update_progress_artifact(bar, 100)
+        LISTENER.reset(token)
+
+
+def _outcome(result: Refreshed) -> str:
+    version = result.manifest.version
+    if result.published:
+        return f"Published {version}. {headline(result.manifest)}"
+    return f"Nothing changed, so {version} is still the newest version."
+
+
+def _artifact(section: Section) -> dict[str, Any]:
+    key, table = re.sub("[^a-z0-9]+", "-", section.title.lower()), section.table
+    lead = markdown.escaped(section.note)
+    if section.quotes and table and table.rows:
+        # Markdown would turn an address in the text into a link, however it is escaped.
+        rows = [dict(zip(table.header, map(shown, row), strict=True)) for row in table.rows]
+        return {"type": "table", "key": key, "description": lead, "data": json.dumps(rows)}
+    charts = " ".join(f"![{markdown.escaped(c.title)}]({image_url(c)})" for c in section.charts)
+    cells = markdown.table(table.header, table.rows) if table and table.rows else ""
+    text = f"{lead}\n\n{charts}\n\n{cells}"
+    return {"type": "markdown", "key": key, "description": section.title, "data": text}

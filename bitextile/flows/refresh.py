@@ -2,9 +2,8 @@
 
 from prefect import flow
 
-from bitextile.flows import dashboard
 from bitextile.flows.graphs import refresh as graph
-from bitextile.flows.steps import running
+from bitextile.flows.prefect_runner import run_graph
 from bitextile.refresh.publish import Refreshed
 
 
@@ -14,5 +13,4 @@ def refresh(workspace: str, accept: bool = False) -> Refreshed:
 
     With `accept`, publish what the gates would stop.
     """
-    with running(workspace, graph.STAGES) as (run, opened):
-        return dashboard.refreshed(graph.refresh(run, opened, accept), opened.log)
+    return run_graph(graph.refresh, workspace, accept)

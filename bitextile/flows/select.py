@@ -5,11 +5,10 @@ from typing import Any
 from prefect import flow
 
 from bitextile.flows.graphs import select as graph
-from bitextile.flows.steps import running
+from bitextile.flows.prefect_runner import run_graph
 
 
 @flow(name="select", persist_result=False)
 def select(workspace: str, options: dict[str, Any] | None = None) -> list[int]:
     """Make a batch for each direction, and give their numbers. `options` override [select]."""
-    with running(workspace, graph.STAGES, pairs=False) as (run, opened):
-        return graph.select(run, opened, options)
+    return run_graph(graph.select, workspace, options, pairs=False)

@@ -59,7 +59,7 @@ def serve(
         stack.enter_context(using(child.ready()))
         stack.enter_context(server.announced(root, child.server, serving.page))
         with suppress(InputError), exclusive(root):
-            crashes.mark_others(str(root), before=datetime.now(UTC))
+            crashes.mark_others(child.server.request, str(root), datetime.now(UTC))
         asyncio.run(_run(root, serving.schedule, child, lambda: ready(serving)))
 
 

@@ -1,26 +1,34 @@
 """A Prefect server as a child process, which ends when its parent does, however that ends.
 
-This imports no Prefect, so that both processes can import it at the same time.
+This imports no Prefect, so a command can start the server first and work while it loads.
 """
 
+import base64
 import json
 import os
 import secrets
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+from urllib import request as http
 
 from filelock import FileLock, Timeout
 
 from bitextile.errors import InputError
+from bitextile.progress import note
 
 HISTORY = ".prefect"
 LOOPBACK = "127.0.0.1"
 _SERVING, _ADDRESS = "serving.lock", "serving.json"
+_DIRECT, _TIMEOUT_SECONDS = http.build_opener(http.ProxyHandler({})), 90
+
+Request = Callable[[str, str, object], Any]
+"""Takes the method, path and JSON body of a call to Prefect's REST API, and gives the answer."""
 
 
 @dataclass(frozen=True)
@@ -30,9 +38,19 @@ class Server:
 
     @property
     def environment(self) -> dict[str, str]:
-        """What points another process at it."""
+        """The variables that point another process at it."""
         secret = {"PREFECT_API_AUTH_STRING": self.password} if self.password else {}
         return {"PREFECT_API_URL": self.url, **secret}
+
+    def request(self, method: str, path: str, body: object = None) -> Any:
+        """Call its REST API directly, whatever proxy the environment names."""
+        headers = {"Content-Type": "application/json"}
+        if self.password:
+            headers["Authorization"] = f"Basic {base64.b64encode(self.password.encode()).decode()}"
+        data = json.dumps(body, default=str).encode() if body is not None else None
+        sent = http.Request(self.url + path, data, headers, method=method)
+        with _DIRECT.open(sent, timeout=_TIMEOUT_SECONDS) as response:
+            return json.loads(response.read() or "null")
 
 
 @dataclass(frozen=True)
@@ -42,6 +60,7 @@ class Child:
     log: Path
 
     def ready(self) -> Server:
+        """Wait until it answers."""
         assert self.process.stdout
         if not self.process.stdout.readline():
             raise InputError(f"The Prefect server did not start. Its log is {self.log}.")
@@ -66,6 +85,7 @@ def address(listener: socket.socket) -> str:
 @contextmanager
 def embedded(root: Path) -> Iterator[Child]:
     """Start a server for one command: on loopback, with a random password and no dashboard."""
+    note("Starting an embedded Prefect server")
     password = f"bitextile:{secrets.token_urlsafe()}"
     with started(root, listening(LOOPBACK, 0), password, dashboard=False) as child:
         yield child
@@ -104,7 +124,12 @@ def started(
         ) as process,
     ):
         listener.close()
-        yield Child(server, process, log)
+        try:
+            yield Child(server, process, log)
+        finally:
+            assert process.stdin
+            process.stdin.close()
+            process.wait()  # After Ctrl-C, Popen would not.
 
 
 @contextmanager
