@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt
 
-.PHONY: demo test lint pytest
+.PHONY: demo test quick lint pytest
 
 demo: .venv/installed
 	test -f demo/bitextile.toml || $(BIN)/bitextile init --example demo
@@ -10,6 +10,9 @@ demo: .venv/installed
 
 test: .venv/installed-test
 	$(MAKE) --jobs 2 --no-print-directory lint pytest
+
+quick: .venv/installed-test
+	$(MAKE) --jobs 2 --no-print-directory lint pytest MARKERS="not slow"
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .
@@ -20,7 +23,7 @@ lint: .venv/installed-test
 # One thread for each worker, since OpenMP collapses when its threads must share a core.
 # The tests compile what they import, which is far less than what is installed.
 pytest: .venv/installed-test
-	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder -m "$(MARKERS)"
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

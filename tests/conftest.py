@@ -1,5 +1,6 @@
 import gc
 import shutil
+from contextlib import nullcontext
 
 import pytest
 import support
@@ -7,26 +8,67 @@ import toy
 from hypothesis import settings
 
 import bitextile
+from bitextile.engine.runner import Runner
+from bitextile.flows import recording
+from bitextile.flows.server import embedded
 
 gc.set_threshold(50_000)  # With Prefect and torch loaded, each full collection is slow.
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
+# A test that uses one of these is slow without saying so: each starts Prefect, or trains a model.
+SLOW_FIXTURES = {"embedded_server", "server_process", "served", "toy_model", "looped"}
+RECORDING = recording.recording
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("slow")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def inline():
+    """Flows that run in this process use the inline runner, and start no server."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(recording, "recording", lambda root: nullcontext(Runner()))
+        yield
+
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    """One real Prefect server for the tests that run flows in this process."""
-    from bitextile.flows import connection, server
+def server():
+    """Does nothing, since `inline` applies to every test."""
 
-    with (
-        server.embedded(tmp_path_factory.mktemp("server")) as child,
-        connection.using(child.ready()),
-    ):
-        yield child.server
+
+@pytest.fixture
+def embedded_server(monkeypatch):
+    """Flows that run in this process start an embedded server, as they do for a user."""
+    monkeypatch.setattr(recording, "recording", RECORDING)
 
 
 @pytest.fixture(scope="session")
-def refreshed_example(server, tmp_path_factory):
+def server_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("server")
+
+
+@pytest.fixture(scope="session")
+def server_process(server_home):
+    with embedded(server_home) as child:
+        yield child.ready()
+
+
+@pytest.fixture
+def lasting_server(server_process):
+    """Flows that run in this process run under Prefect, on a real server that tests share."""
+    from bitextile.flows import connection
+
+    with connection.using(server_process):
+        yield server_process
+
+
+@pytest.fixture(scope="session")
+def refreshed_example(tmp_path_factory):
     """The example workspace after one refresh with the real encoder. Tests must not change it."""
     folder = tmp_path_factory.mktemp("example")
     bitextile.init(folder, example=True)
@@ -41,7 +83,7 @@ def example(refreshed_example, tmp_path):
 
 
 @pytest.fixture
-def plain(server, tmp_path):
+def plain(tmp_path):
     """A workspace of given pairs that no model scores, after one quick refresh."""
     return support.plain_workspace(tmp_path, refresh=True)
 

@@ -1,12 +1,15 @@
 """What tests share: the example's answers, and reading a version without our code."""
 
+import json
 import shutil
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager
+from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
 
 import polars as pl
 
@@ -74,6 +77,45 @@ def until(condition, seconds=90):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.1)
     return found
+
+
+def history(workspace, home=None):
+    """A workspace's flow runs, oldest first, from the database of the server in `home`."""
+    file = (home or workspace) / ".prefect/prefect.db"
+    with closing(sqlite3.connect(f"file:{file}?mode=ro", uri=True)) as database:
+
+        def rows(columns, table, run):
+            query = f"select {columns} from {table} where flow_run_id = ? order by created"
+            return database.execute(query, [run]).fetchall()
+
+        def described(run, flow, parameters, state, message):
+            tasks = rows("id, name, state_type, task_inputs", "task_run", run)
+            return SimpleNamespace(
+                flow=flow,
+                parameters=json.loads(parameters),
+                state=state,
+                message=message,
+                tasks={name: state for _, name, state, _ in tasks},
+                edges={(a[1], b[1]) for a in tasks for b in tasks if a[0] in b[3]},
+                artifacts=dict(rows("key, data ->> '$'", "artifact", run)),
+                log="\n".join(line for (line,) in rows("message", "log", run)),
+            )
+
+        runs = database.execute(
+            "select run.id, flow.name, parameters, state_type, message from flow_run run "
+            "join flow on flow.id = flow_id join flow_run_state state on state.id = state_id "
+            "where parameters ->> 'workspace' = ? order by run.created",
+            [str(workspace)],
+        )
+        return [described(*run) for run in runs.fetchall()]
+
+
+def assert_the_examples_graph(run):
+    """A refresh of the example completed, and shows one sentence's way through its tasks."""
+    assert {run.state, *run.tasks.values()} == {"COMPLETED"}
+    mining = ["read text bo", "embed bo", "shard bo", "search zh-bo", "mine zh-bo", "accept zh-bo"]
+    assert set(pairwise([*mining, "check zh-bo", "split", "publish"])) <= run.edges
+    assert ("read text ko", "embed bo") not in run.edges
 
 
 @contextmanager

@@ -4,9 +4,11 @@ import subprocess
 import sys
 
 import pytest
-from support import configure, write
+from support import assert_the_examples_graph, configure, history, write
 
 import bitextile
+
+pytestmark = pytest.mark.slow
 
 
 def test_two_ray_workers_publish_the_same_corpus_as_one_process(example):
@@ -23,9 +25,11 @@ def test_two_ray_workers_publish_the_same_corpus_as_one_process(example):
         json.loads((example / "corpus/v0001/manifest.json").read_text())["checksums"]
         == alone["checksums"]
     )
+    (run,) = history(example)
+    assert_the_examples_graph(run)
 
 
-def test_a_worker_that_dies_fails_the_run(example):
+def test_a_worker_that_dies_fails_the_run(lasting_server, example):
     write(example / "dies.py", "import os", "def dies(src, tgt, options): os._exit(1)")
     file = example / "bitextile.toml"
     file.write_text(f'runner = "ray"\n{file.read_text()}')

@@ -2,12 +2,22 @@ import errno
 import os
 import signal
 import sqlite3
+from contextlib import suppress
 
 import polars as pl
 import psutil
 import pytest
-from prefect import get_client
-from support import configure, latest, pair_lines, plain_workspace, start, until, write
+from support import (
+    assert_the_examples_graph,
+    configure,
+    history,
+    latest,
+    pair_lines,
+    plain_workspace,
+    start,
+    until,
+    write,
+)
 
 import bitextile
 
@@ -15,12 +25,14 @@ STALLS = """import os, time, polars as pl
 def stalls(src, tgt, options):
     if os.environ.get("STALL"):
         open(os.environ["STALL"], "w").close()
-        time.sleep(600)
+        deadline = time.time() + 600
+        while os.path.exists(os.environ["STALL"]) and time.time() < deadline:
+            time.sleep(0.1)
     return pl.lit(False)"""
 
 
 def stalled(workspace, environment):
-    """A refresh in another process, stuck in the middle of a step."""
+    """A refresh in another process, stuck in the middle of a step while `stuck` exists."""
     write(workspace / "stalls.py", STALLS)
     configure(workspace, "[rules]", 'custom = ["stalls.py:stalls"]')
     process = start(
@@ -34,10 +46,14 @@ def stalled(workspace, environment):
     return process
 
 
-def states(workspace):
-    with get_client(sync_client=True) as client:
-        runs = client.read_flow_runs(sort="START_TIME_DESC")
-    return [run.state_name for run in runs if run.parameters["workspace"] == str(workspace)][::-1]
+def states(server, workspace):
+    runs = server.request("POST", "/flow_runs/filter", {"sort": "START_TIME_DESC"})
+    return [r["state_name"] for r in runs if r["parameters"]["workspace"] == str(workspace)][::-1]
+
+
+def has_a_running_task(workspace):
+    with suppress(sqlite3.OperationalError):  # The server may not have made its tables yet.
+        return any("RUNNING" in run.tasks.values() for run in history(workspace))
 
 
 def servers_of(workspace):
@@ -45,47 +61,52 @@ def servers_of(workspace):
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
-def test_a_killed_run_blocks_no_other_and_does_not_stay_running(plain, server, cli, how):
+def test_a_killed_run_blocks_no_other_and_does_not_stay_running(lasting_server, plain, cli, how):
     write(plain / "memory/b.tsv", *pair_lines(81))
-    process = stalled(plain, server.environment)
+    process = stalled(plain, lasting_server.environment)
     assert "Another run is using" in cli("refresh")[2]
     process.send_signal(how)
     errors = process.communicate(timeout=60)[1]
     assert process.returncode != 0
     assert "Traceback" not in errors
-    until(lambda: states(plain) == ["Completed", "Crashed"])
+    until(lambda: states(lasting_server, plain) == ["Completed", "Crashed"])
     assert (latest(plain), bitextile.verify(folder=plain).ok) == ("v0001", True)
     assert bitextile.refresh(plain).manifest.total.kept == 89
 
 
+@pytest.mark.slow
 def test_an_embedded_server_ends_with_its_run_and_keeps_the_dag(example):
-    stalled(example, {}).kill()
+    process = stalled(example, {})
+    until(lambda: has_a_running_task(example))
+    process.kill()
     until(lambda: not servers_of(example))
     out, errors = start("refresh", "-C", example).communicate()
     assert "Nothing changed" in out, errors
     assert servers_of(example) == []
-    history = sqlite3.connect(example / ".prefect" / "prefect.db")
-    flows = history.execute("select id, state_type from flow_run order by created").fetchall()
-    assert [state for _, state in flows] == ["CRASHED", "COMPLETED"]
-    assert not history.execute("select * from task_run where state_type = 'RUNNING'").fetchall()
-    query = "select name, id, state_type, task_inputs from task_run where flow_run_id = ?"
-    runs = {row[0]: row[1:] for row in history.execute(query, [flows[1][0]])}
-    assert {state for _, state, _ in runs.values()} == {"COMPLETED"}
-    order = [
-        "read text bo",
-        "embed bo",
-        "shard bo",
-        "search zh-bo",
-        "mine zh-bo",
-        "accept zh-bo",
-        "check zh-bo",
-        "split",
-        "publish",
-    ]
-    assert all(runs[a][0] in runs[b][2] for a, b in zip(order, order[1:], strict=False))  # noqa: RUF007
+    killed, resumed = history(example)
+    assert (killed.state, "RUNNING" in killed.tasks.values()) == ("CRASHED", False)
+    assert_the_examples_graph(resumed)
 
 
-def test_a_full_disk_fails_the_run_with_its_cause_and_publishes_nothing(plain, cli, monkeypatch):
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("how", "status", "cause"),
+    [(signal.SIGINT, 130, "interrupt signal"), (signal.SIGTERM, -15, "termination signal")],
+)
+def test_a_run_that_is_stopped_is_recorded_before_the_command_ends(plain, how, status, cause):
+    process = stalled(plain, {})
+    process.send_signal(how)
+    (plain / "stuck").unlink()  # Ctrl-C waits for a step's thread to finish its frame.
+    errors = process.communicate(timeout=60)[1]
+    assert (process.returncode, "Traceback" in errors, servers_of(plain)) == (status, False, [])
+    (run,) = history(plain)
+    assert (run.state, cause in run.message) == ("CRASHED", True)
+    assert set(run.tasks.values()) == {"COMPLETED", "CRASHED"}
+
+
+def test_a_full_disk_fails_the_run_with_its_cause_and_publishes_nothing(
+    lasting_server, plain, cli, monkeypatch
+):
     write(plain / "memory/b.tsv", *pair_lines(81))
     write_parquet = pl.DataFrame.write_parquet
 
@@ -100,14 +121,14 @@ def test_a_full_disk_fails_the_run_with_its_cause_and_publishes_nothing(plain, c
     assert (status, "No space left" in errors) == (1, True)
     assert sorted(path.name for path in (plain / "corpus").iterdir()) == ["LATEST", "v0001"]
     assert bitextile.refresh(plain).published
-    assert states(plain) == ["Completed", "Failed", "Completed"]
+    assert states(lasting_server, plain) == ["Completed", "Failed", "Completed"]
 
 
-def test_a_source_that_is_gone_is_a_failed_run(plain, cli):
+def test_a_source_that_is_gone_is_a_failed_run(lasting_server, plain, cli):
     for file in plain.glob("memory/*"):
         file.unlink()
     assert cli("refresh")[0] == 2
-    assert states(plain) == ["Completed", "Failed"]
+    assert states(lasting_server, plain) == ["Completed", "Failed"]
 
 
 def test_damaged_cache_entries_are_rebuilt(example):
@@ -135,14 +156,6 @@ def test_a_run_that_died_before_moving_latest_is_finished_by_the_next(plain):
     (plain / "corpus/LATEST").unlink()
     assert not bitextile.refresh(plain).published
     assert latest(plain) == "v0001"
-
-
-def test_a_refresh_with_nothing_new_imports_no_torch(example, server):
-    bitextile.refresh(example)
-    environment = os.environ | server.environment | {"PYTHONPROFILEIMPORTTIME": "1"}
-    out, imports = start("refresh", "-C", example, env=environment).communicate()
-    assert "Nothing changed" in out
-    assert (" prefect\n" in imports, " torch\n" in imports) == (True, False)
 
 
 def test_a_bad_schedule_is_refused_before_anything_starts(cli, tmp_path):

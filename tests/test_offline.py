@@ -32,6 +32,7 @@ def embedding(folder, **environment):
     return process.communicate()[1], process.returncode
 
 
+@pytest.mark.slow
 def test_a_cached_model_needs_no_hub(refusing, tmp_path):
     hub.locate(LABSE)
     assert (embedding(tmp_path, HF_ENDPOINT=refusing[0])[1], refusing[1]) == (0, [])

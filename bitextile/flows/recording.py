@@ -32,7 +32,7 @@ class Terminated(BaseException):
 def recording(root: Path) -> Iterator[Runner]:
     """Yield a runner that records each `subflow` in a workspace's history, and wait for that."""
     sent: list[Future[object]] = []
-    with _unwinding_on_sigterm(), ThreadPoolExecutor(1) as sender, server.embedded(root) as child:
+    with _unwinding_on_sigterm(), server.embedded(root) as child, ThreadPoolExecutor(1) as sender:
         ready = sender.submit(child.ready)
 
         def request(method: str, path: str, body: object = None) -> Any:

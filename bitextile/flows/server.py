@@ -107,6 +107,7 @@ def started(
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
         "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "10",
         "PREFECT_API_BLOCKS_REGISTER_ON_START": str(dashboard),  # Notifications are blocks.
+        "PREFECT_MEMOIZE_BLOCK_AUTO_REGISTRATION": str(dashboard),  # It imports every plugin.
         **({"PREFECT_SERVER_API_AUTH_STRING": password} if password else {}),
     }
     log = home / ("server.log" if dashboard else "embedded.log")
