@@ -61,10 +61,13 @@ def server_process(server_home):
 @pytest.fixture
 def lasting_server(server_process):
     """Flows that run in this process run under Prefect, on a real server that tests share."""
+    from prefect.logging.handlers import APILogWorker
+
     from bitextile.flows import connection
 
     with connection.using(server_process):
         yield server_process
+        APILogWorker.drain_all()
 
 
 @pytest.fixture(scope="session")

@@ -69,9 +69,10 @@ class RecordingRunner(DashboardRunner):
 
     def subflow(self, graph: Callable[..., Result], *arguments: Any) -> Result:
         child = RecordingRunner(self.request, self._send)
-        _, *parameters = inspect.signature(graph).bind(child, *arguments).arguments.items()
-        named = dict(parameters, workspace=str(arguments[0].root))
-        self.send(child._post_flow, graph.__name__, named, self)
+        workspace, *options = arguments
+        names = list(inspect.signature(graph).parameters)[2:]  # After the runner and the workspace.
+        parameters = dict(zip(names, options, strict=False), workspace=str(workspace.root))
+        self.send(child._post_flow, graph.__name__, parameters, self)
         with child._recorded():
             return child.run(graph, *arguments)
 
