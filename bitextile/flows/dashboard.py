@@ -8,7 +8,6 @@ from importlib import import_module
 from typing import Any
 
 from bitextile.annotation import summary as annotation
-from bitextile.corpus.report import headline
 from bitextile.engine.runner import Result, Runner
 from bitextile.flows.dependencies import Dependencies
 from bitextile.flows.server import Request
@@ -85,7 +84,7 @@ def logging_to(log: Callable[[str], None]) -> Iterator[None]:
 def _outcome(result: Refreshed) -> str:
     version = result.manifest.version
     if result.published:
-        return f"Published {version}. {headline(result.manifest)}"
+        return f"Published {version}. {result.manifest.headline}"
     return f"Nothing changed, so {version} is still the newest version."
 
 
