@@ -58,6 +58,13 @@ def plain_workspace(folder, refresh=False):
     return folder
 
 
+def forget_steps(workspace):
+    """Delete the cached steps, but not the vectors and scores, which are slow to compute."""
+    for folder in (workspace / "cache").glob("*/"):
+        if folder.name not in ("scores", "vectors"):
+            shutil.rmtree(folder)
+
+
 def latest(workspace):
     return (workspace / "corpus" / "LATEST").read_text().strip()
 
@@ -112,10 +119,11 @@ def history(workspace, home=None):
 
 def assert_the_examples_graph(run):
     """A refresh of the example completed, and shows one sentence's way through its tasks."""
+    steps = ["search", "judge", "accept", "apply rules", "score", "decide", "deduplicate"]
+    path = ["read text bo", "divide bo", *(f"{step} zh-bo" for step in steps), "split", "publish"]
     assert {run.state, *run.tasks.values()} == {"COMPLETED"}
-    mining = ["read text bo", "embed bo", "shard bo", "search zh-bo", "mine zh-bo", "accept zh-bo"]
-    assert set(pairwise([*mining, "check zh-bo", "split", "publish"])) <= run.edges
-    assert ("read text ko", "embed bo") not in run.edges
+    assert set(pairwise(path)) <= run.edges
+    assert ("read text ko", "divide bo") not in run.edges
 
 
 @contextmanager

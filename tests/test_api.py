@@ -128,11 +128,13 @@ def run(test):
     assert not result.failed, "".join(report)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in PUBLIC if name != "serve"])
 def test_the_example_of_each_name_runs(name, examples_of):
     run(examples_of(name))
 
 
+@pytest.mark.slow
 def test_the_example_of_serve_runs_until_it_is_stopped(examples_of):
     (example,) = examples_of("serve").examples
     command = [sys.executable, "-u", "-c", f"import bitextile\n{example.source}"]
@@ -145,6 +147,7 @@ def test_the_example_of_serve_runs_until_it_is_stopped(examples_of):
     assert process.returncode == 0
 
 
+@pytest.mark.slow
 def test_the_manual_runs_and_lists_every_name(refreshed_example, tmp_path, monkeypatch):
     shutil.copytree(refreshed_example / "cache", tmp_path / "work/cache")  # It saves encoding.
     monkeypatch.chdir(tmp_path)

@@ -197,6 +197,7 @@ def test_a_workspace_with_no_free_text_says_so(plain, cli):
 @pytest.mark.parametrize(
     ("pretrain", "backtranslator"), [("multilingual", "mask-predict"), ("cemat", "qe-reward")]
 )
+@pytest.mark.slow
 def test_the_loop_starts_from_one_pretrained_model_and_translates_with_a_refined_one(
     server, tmp_path, monkeypatch, pretrain, backtranslator
 ):

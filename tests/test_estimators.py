@@ -53,6 +53,7 @@ def ratings(path, count, post_edits=False):
         "--augment --adversarial --focal --mix train.tsv et en",
     ],
 )
+@pytest.mark.slow
 def test_a_trained_estimator_agrees_with_the_ratings(cli, tmp_path, tiny, flags):
     for name, count in (("train.tsv", 160), ("dev.tsv", 50)):
         ratings(tmp_path / name, count, "--post-edits" in flags)

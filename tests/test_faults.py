@@ -10,6 +10,7 @@ import pytest
 from support import (
     assert_the_examples_graph,
     configure,
+    forget_steps,
     history,
     latest,
     pair_lines,
@@ -76,6 +77,7 @@ def test_a_killed_run_blocks_no_other_and_does_not_stay_running(lasting_server, 
 
 @pytest.mark.slow
 def test_an_embedded_server_ends_with_its_run_and_keeps_the_dag(example):
+    forget_steps(example)  # A step that is cached makes no task.
     process = stalled(example, {})
     until(lambda: has_a_running_task(example))
     process.kill()

@@ -10,7 +10,7 @@ from functools import partial
 import polars as pl
 import psutil
 import pytest
-from support import history, latest, pair_lines, plain_workspace, start, until, write
+from support import forget_steps, history, latest, pair_lines, plain_workspace, start, until, write
 
 import bitextile
 from bitextile.engine.steps import step
@@ -86,9 +86,8 @@ def test_a_server_in_prefects_profile_gets_the_run(server_process, tmp_path):
 
 def test_inline_and_prefect_runs_publish_the_same_files(lasting_server, example):
     inline = bitextile.versions(example)[0].checksums
-    for folder in (example / "corpus", *(example / "cache").glob("*/")):
-        if folder.name not in ("scores", "vectors"):
-            shutil.rmtree(folder)
+    shutil.rmtree(example / "corpus")
+    forget_steps(example)
     result = bitextile.refresh(example)
     assert (result.published, result.manifest.checksums) == (True, inline)
 

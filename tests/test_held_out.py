@@ -188,6 +188,7 @@ def test_pairs_that_nearly_repeat_each_other_are_not_parted_and_not_lost(server,
     assert bitextile.verify(folder=folder).ok
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_no_disguise_reaches_anything_that_can_be_trained_on(server, tmp_path, seed):
     """Each disguised sentence is marked by its line, in pairs and in monolingual text."""

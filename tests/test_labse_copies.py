@@ -35,6 +35,7 @@ def models(folder):
         return opened.models.vectors(language("en")).model, opened.models.scorer.vectors.model
 
 
+@pytest.mark.slow
 def test_a_copy_scores_though_saved_again_and_is_compared_once(folder, monkeypatch):
     dense = folder / "2_Dense/model.safetensors"
     save_file(load_file(dense), dense, {"saved": "again"})
@@ -65,6 +66,7 @@ def pooling(folder):
     (folder / "1_Pooling/config.json").write_text('{"pooling_mode_mean_tokens": true}')
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", [dense_head, last_layer, pooling])
 def test_a_fine_tuned_copy_mines_and_labse_scores(folder, change):
     change(folder)

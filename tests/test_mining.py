@@ -70,6 +70,7 @@ def test_mine_finds_the_overlap_and_nothing_else(cli, tmp_path):
     assert pairs["source"][0] == "a.txt:16 + b.txt:30"
 
 
+@pytest.mark.slow
 def test_texts_with_no_translation_in_common_give_almost_nothing():
     """One pair is within 0.02 of the threshold, so every processor uses the same arithmetic here."""
     program = (

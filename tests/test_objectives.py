@@ -119,6 +119,7 @@ def test_the_reward_works_with_the_default_estimator(toy_model, tmp_path):
         bitextile.train(TRAIN, LANGS, dev=DEV, output=tmp_path / "n", **unknown, **recipe)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("objective", ["mbart", "deltalm", "reconstruct", "mrasp", "cemat"])
 def test_pretraining_learns_and_its_vocabulary_is_kept(objective, tmp_path):
     text = {} if objective == "mrasp" else {"de": TRAIN["tgt"][200:300]}
@@ -147,6 +148,7 @@ def test_cemat_masks_whole_words_and_loses_no_text(codes):
     assert pieces.decode(list(whole)) == pairs["tgt"].to_list()
 
 
+@pytest.mark.slow
 def test_one_model_translates_several_directions(cli, tmp_path):
     tsv(tmp_path / "train.tsv", TRAIN[:600])
     tsv(tmp_path / "back.tsv", pl.concat([TRAIN[600:800], DEV]).select("tgt", "src"))
@@ -176,6 +178,7 @@ def test_the_mixture_warms_up_to_its_temperature():
     assert len(mixed(sources, options, 2)[1_000]) == pytest.approx(2_500, rel=0.03)  # 3 to 1.
 
 
+@pytest.mark.slow
 def test_a_masked_language_model_becomes_the_encoder_and_is_saved_whole(tmp_path):
     words = sorted({word for side in TRAIN for word in " ".join(side).replace(".", "").split()})
     vocabulary = {

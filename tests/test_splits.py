@@ -1,6 +1,7 @@
 from collections import Counter, defaultdict
 
 import polars as pl
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from xxhash import xxh3_64_intdigest
@@ -147,6 +148,7 @@ PAIRS = st.lists(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(PAIRS, min_size=2, max_size=3))
 def test_no_sentence_is_ever_in_two_splits(corpora):
     seen, previous = defaultdict(set), NONE

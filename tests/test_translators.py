@@ -74,6 +74,7 @@ def test_mistakes_in_translating_are_named(toy_model, cli, tmp_path):
     assert "is no model" in cli("translate", tmp_path, "in.txt")[2]
 
 
+@pytest.mark.slow
 def test_a_stopped_training_resumes_to_the_same_weights(tmp_path, monkeypatch):
     def train(name):
         bitextile.train(

@@ -80,14 +80,19 @@ def _run(
 
 
 def _configured() -> server.Server | None:
-    """The server that Prefect's settings name. Reading them is slow, so this first looks for any."""
+    """The server that Prefect's settings name. Loading them is slow, so it first looks for a sign."""
     home = Path(os.environ.get("PREFECT_HOME", "~/.prefect")).expanduser()
-    files = [home / "profiles.toml", Path("prefect.toml"), Path(".env"), Path("pyproject.toml")]
-    readable = [file for file in files if os.access(file, os.R_OK) and file.is_file()]
+    signs = {
+        home / "profiles.toml": b"prefect_api_url",
+        Path(".env"): b"prefect_",
+        Path("prefect.toml"): b"url",
+        Path("pyproject.toml"): b"tool.prefect",
+    }
+    readable = [file for file in signs if os.access(file, os.R_OK) and file.is_file()]
     if (
         "prefect" in sys.modules
         or os.environ.keys() & {"PREFECT_API_URL", "PREFECT_PROFILE", "PREFECT_PROFILES_PATH"}
-        or any(b"prefect" in (file.name.encode() + file.read_bytes()).lower() for file in readable)
+        or any(signs[file] in file.read_bytes().lower() for file in readable)
     ):
         from bitextile.flows import connection
 

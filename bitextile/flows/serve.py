@@ -53,9 +53,9 @@ def serve(
         # The dashboard has the whole log. The terminal gets our own lines, and what goes wrong.
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "WARNING")
         from bitextile.flows.connection import using
-        from bitextile.web import annotate
+        from bitextile.web.annotate import app
 
-        stack.enter_context(annotate.serving(workspace, page))
+        stack.enter_context(app.serving(workspace, page))
         stack.enter_context(using(child.ready()))
         stack.enter_context(server.announced(root, child.server, serving.page))
         with suppress(InputError), exclusive(root):
