@@ -16,8 +16,11 @@ gc.set_threshold(50_000)  # With Prefect and torch loaded, each full collection 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
-# A test that uses one of these is slow without saying so: each starts Prefect, or trains a model.
-SLOW_FIXTURES = {"embedded_server", "server_process", "served", "toy_model", "looped"}
+# A test that takes one of these needs no `slow` marker of its own.
+SLOW_FIXTURES = {
+    *("embedded_server", "server_process", "served", "chromium"),  # Prefect, and a browser.
+    *("refreshed_example", "toy_model", "looped"),  # Mining four languages, and training.
+}
 RECORDING = recording.recording
 
 

@@ -147,7 +147,6 @@ def test_the_example_of_serve_runs_until_it_is_stopped(examples_of):
     assert process.returncode == 0
 
 
-@pytest.mark.slow
 def test_the_manual_runs_and_lists_every_name(refreshed_example, tmp_path, monkeypatch):
     shutil.copytree(refreshed_example / "cache", tmp_path / "work/cache")  # It saves encoding.
     monkeypatch.chdir(tmp_path)

@@ -133,6 +133,7 @@ def test_gates_count_real_pairs_only(copy):
     assert bitextile.refresh(copy).manifest.synthetic == {}
 
 
+@pytest.mark.slow
 def test_an_outside_translators_faults_are_rejected_and_noise_spares_the_target(server, tmp_path):
     folder = workspace(tmp_path)
     faults = dict(

@@ -8,8 +8,6 @@ from support import assert_the_examples_graph, configure, history, write
 
 import bitextile
 
-pytestmark = pytest.mark.slow
-
 
 def test_two_ray_workers_publish_the_same_corpus_as_one_process(example):
     alone = json.loads((example / "corpus/v0001/manifest.json").read_text())

@@ -31,7 +31,6 @@ def test_every_link_leads_to_a_file_and_a_heading():
             assert not anchor or anchor in anchors(target), f"{page.name}: {path}#{anchor}"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("guide", ["scheduled", "engineer", "annotator"])
 def test_the_commands_of_each_guide_run(guide, refreshed_example, cli, monkeypatch):
     text = (ROOT / f"docs/guides/{guide}.md").read_text("utf-8")

@@ -75,7 +75,6 @@ def test_a_killed_run_blocks_no_other_and_does_not_stay_running(lasting_server, 
     assert bitextile.refresh(plain).manifest.total.kept == 89
 
 
-@pytest.mark.slow
 def test_an_embedded_server_ends_with_its_run_and_keeps_the_dag(example):
     forget_steps(example)  # A step that is cached makes no task.
     process = stalled(example, {})

@@ -47,6 +47,7 @@ def exported(folder, **options):
     return {*rows["src"], *rows["tgt"]}
 
 
+@pytest.mark.slow
 def test_a_late_holdout_is_in_no_export_of_any_version_and_fails_verify(server, cli, tmp_path):
     folder = three_languages(tmp_path)
     bitextile.refresh(folder)

@@ -4,11 +4,14 @@ import shutil
 from pathlib import Path
 
 import polars as pl
+import pytest
 from support import published, write
 
 import bitextile
 from bitextile.schemas.tables import SCORES
 from bitextile.workspace.workspace import Workspace
+
+pytestmark = pytest.mark.slow
 
 
 def stored(release, tmp_path):

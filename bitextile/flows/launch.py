@@ -28,8 +28,8 @@ def refresh(folder: str | Path = ".", *, accept: bool = False) -> "Refreshed":
 
     with _locked(folder) as workspace:
         with suppress(InputError, OSError):  # The flow meets these again, and records its failure.
+            workspace.check()
             if unchanged := look_for_changes(workspace).unchanged:
-                workspace.check()
                 return unchanged
         from bitextile.flows.graphs.refresh import refresh
 
