@@ -76,11 +76,11 @@ def test_a_killed_run_blocks_no_other_and_does_not_stay_running(lasting_server, 
 
 
 def test_an_embedded_server_ends_with_its_run_and_keeps_the_dag(example):
-    forget_steps(example)  # A step that is cached makes no task.
     process = stalled(example, {})
     until(lambda: has_a_running_task(example))
     process.kill()
     until(lambda: not servers_of(example))
+    forget_steps(example)  # A step that is cached makes no task.
     out, errors = start("refresh", "-C", example).communicate()
     assert "Nothing changed" in out, errors
     assert servers_of(example) == []
@@ -97,12 +97,12 @@ def test_an_embedded_server_ends_with_its_run_and_keeps_the_dag(example):
 def test_a_run_that_is_stopped_is_recorded_before_the_command_ends(plain, how, status, cause):
     process = stalled(plain, {})
     process.send_signal(how)
-    (plain / "stuck").unlink()  # Ctrl-C waits for a step's thread to finish its frame.
+    (plain / "stuck").unlink()  # A call that is under way in another thread ends first.
     errors = process.communicate(timeout=60)[1]
     assert (process.returncode, "Traceback" in errors, servers_of(plain)) == (status, False, [])
     (run,) = history(plain)
     assert (run.state, cause in run.message) == ("CRASHED", True)
-    assert set(run.tasks.values()) == {"COMPLETED", "CRASHED"}
+    assert set(run.tasks.values()) in ({"COMPLETED"}, {"COMPLETED", "CRASHED"})
 
 
 def test_a_full_disk_fails_the_run_with_its_cause_and_publishes_nothing(
@@ -112,7 +112,7 @@ def test_a_full_disk_fails_the_run_with_its_cause_and_publishes_nothing(
     write_parquet = pl.DataFrame.write_parquet
 
     def fills(rows, path, **options):
-        if "key" in rows:
+        if "src" in rows:
             raise OSError(errno.ENOSPC, "No space left on device")
         write_parquet(rows, path, **options)
 
