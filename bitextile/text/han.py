@@ -1,12 +1,12 @@
 """The forms of Chinese characters: Simplified, Traditional, Japanese, old, and radicals."""
 
-import tomllib
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
 
 import opencc
+
+from bitextile.text import package_data
 
 RADICAL = "[\u2e80-\u2fd5]"
 _HAN = range(0x3400, 0xA000)
@@ -29,7 +29,7 @@ def simplified() -> dict[str, str]:
 
 @cache
 def variants(*lists: str) -> dict[str, str]:
-    """One form for all the characters that simplifying, or the named lists of han.toml, link."""
+    """Map variant characters to one form: Traditional ones, and the named lists of han.toml."""
     links = [(new, old) for old, new in (simplified() | characters("t2s", _RARE_HAN)).items()]
     return _first_of_each_group(links + [link for name in lists for link in _listed(name)])
 
@@ -47,7 +47,7 @@ def parts() -> dict[str, str]:
 
 
 def _listed(name: str) -> list[tuple[str, str]]:
-    table = tomllib.loads(files(__package__).joinpath("han.toml").read_text("utf-8"))
+    table = package_data.load(__package__, "han.toml")
     return [(first, second) for first, second in table[name].split()]
 
 

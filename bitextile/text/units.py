@@ -1,16 +1,15 @@
 """The words for currencies and units, from units.toml, and regexes that find them by a number."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
 from typing import Any, Literal, TypeVar
 
 import polars as pl
 
+from bitextile.text import package_data
 from bitextile.text.languages import Language
-from bitextile.text.numbers import ASCII_EDGE, pattern
+from bitextile.text.numerals import ASCII_EDGE, pattern
 
 Kind = Literal["currency", "unit"]
 Readings = tuple[str, ...]
@@ -27,10 +26,10 @@ class Vocabulary:
 
     def __init__(self, lang: Language, kind: Kind) -> None:
         row = table()[kind]
-        own = row.get("language", {}).get(lang.tag, {})
+        local = row.get("language", {}).get(lang.tag, {})
         self._readings = {
             word: tuple(readings.split())
-            for readings, words in (*row["words"].items(), *own.items())
+            for readings, words in (*row["words"].items(), *local.items())
             for word in _words(words, lang)
         }
         self._powers = {
@@ -69,13 +68,12 @@ def vocabulary_of(lang: Language, kind: Kind) -> Vocabulary:
     return Vocabulary(lang, kind)
 
 
-@cache
 def table() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("units.toml").read_text("utf-8"))
+    return package_data.load(__package__, "units.toml")
 
 
 def _words(listed: str, lang: Language) -> list[str]:
-    """Those of a list that have only the language's letters, or ASCII's."""
+    """Split a comma-separated list, and keep the words in the language's script or in ASCII."""
     words = pl.Series([word.strip() for word in listed.split(",")])
     return words.filter(~words.str.contains(rf"[\p{{L}}--[{lang.letters}a-zµ]]")).to_list()
 

@@ -1,10 +1,7 @@
 """Aligning the sentences of two documents in order, in groups of up to six, with omissions."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from itertools import pairwise
 
 import numpy as np
@@ -13,6 +10,7 @@ from numpy.typing import NDArray
 from bitextile.tasks.documents.groups import FEATURES, SHAPES, Passage, features
 from bitextile.tasks.documents.path import Group, best_path
 from bitextile.tasks.mine.centring import Floats, centre
+from bitextile.text import package_data
 
 LONGEST = 20_000
 """In sentences. The first pass compares each with every one of the other document."""
@@ -29,10 +27,9 @@ class Document:
     """The token states of some of its sentences."""
 
 
-@cache
 def weights() -> dict[str, float]:
     """What each feature of a group counts for. scripts/fit_documents.py fits them."""
-    return json.loads(files(__package__).joinpath("weights.json").read_bytes())
+    return package_data.load(__package__, "weights.json")
 
 
 def align(src: Document, tgt: Document) -> list[Group]:
@@ -45,12 +42,12 @@ def align(src: Document, tgt: Document) -> list[Group]:
 
 
 def stretches(src: Document, tgt: Document) -> Iterator[tuple[int, int, list[Floats]]]:
-    """Where each stretch starts, and the features of its groups. No group lies across two."""
+    """Cut two documents into stretches, and yield each one's start and its groups' features."""
     x, y = (_centred(side.vectors) for side in (src, tgt))
     scores = x @ y.T
     scores -= min(scores.max(0).mean(), scores.max(1).mean()) / 2
     path = [(group.src, group.tgt) for group in best_path([scores], [(1, 1)])]
-    # A translator's own wordiness, as far as the sentences that match one to one show it.
+    # The translation's length ratio, estimated from the sentences that match one to one.
     ratio = np.median([1] * 5 + [tgt.lengths[j] / src.lengths[i] for i, j in path])
     for (i, j), (end_i, end_j) in pairwise(_cuts(path, scores, src.lengths, tgt.lengths)):
         if i < end_i and j < end_j:
@@ -67,7 +64,7 @@ def _centred(vectors: Floats) -> Floats:
 def _cuts(
     path: list[tuple[int, int]], scores: Floats, src: Floats, tgt: Floats
 ) -> Iterator[tuple[int, int]]:
-    """Points that divide the documents into stretches, between two sure pairs where there are any."""
+    """Points at which to cut both documents, if possible between two confident pairs."""
     matched = set(path)
     ends = [(0, 0), *path, scores.shape]
     # Every point on the way, so that a long passage which only one side has is divided too.
@@ -79,7 +76,7 @@ def _cuts(
             for step in range(steps)
         ]
     )
-    sureness = np.array(
+    confidence = np.array(
         [
             min(scores[i, j], scores[i - 1, j - 1]) if {(i, j), (i - 1, j - 1)} <= matched else -1
             for i, j in points
@@ -92,5 +89,5 @@ def _cuts(
         near, far = np.searchsorted(reach, [reach[at] + _STRETCH / 2, reach[at] + _STRETCH])
         if far >= len(points):
             break
-        at = int(near + sureness[near : far + 1].argmax())
+        at = int(near + confidence[near : far + 1].argmax())
     yield len(src), len(tgt)

@@ -1,9 +1,5 @@
 """How likely each candidate is to be a translation, and which are accepted."""
 
-import json
-from functools import cache
-from importlib.resources import files
-
 import polars as pl
 from pydantic import Field
 
@@ -11,6 +7,7 @@ from bitextile.options import Options
 from bitextile.tasks.mine import mixture
 from bitextile.tasks.mine.margin import SIDES
 from bitextile.tasks.mine.spans import covered
+from bitextile.text import package_data
 
 
 def _log_odds(column: str) -> pl.Expr:
@@ -19,7 +16,7 @@ def _log_odds(column: str) -> pl.Expr:
 
 
 def _above_usual(score: pl.Expr, prior: float = 0, weight: float = 1e-9) -> pl.Expr:
-    """A score less that of the direction's surest pairs. A weak language's are all lower."""
+    """Centre a score on the direction's most probable pairs, since a weak language scores lower."""
     sure = pl.col("probability").cast(pl.Float64) ** 2 * pl.col("quality").is_not_null()
     return score - ((score * sure).sum() + prior * weight) / (sure.sum() + weight)
 
@@ -37,16 +34,15 @@ class MiningOptions(Options):
     """How likely a pair must be. By default from 0.6 to 0.85, as translations grow plentiful."""
 
     def threshold(self, pairs: pl.DataFrame) -> float:
-        """Where nearly every candidate is a translation, a doubtful one adds little but risk."""
+        """The least probability. It rises with the share of candidates that are translations."""
         if self.min_probability is not None:
             return self.min_probability
         return 0.6 + 0.25 * float(pairs["probability"].sum()) / max(len(pairs), 1)
 
 
-@cache
 def weights() -> dict[str, dict[str, float]]:
     """What scripts/fit_mining.py fitted."""
-    return json.loads(files(__package__).joinpath("weights.json").read_bytes())
+    return package_data.load(__package__, "weights.json")
 
 
 def estimated(pairs: pl.DataFrame) -> pl.DataFrame:
@@ -55,7 +51,7 @@ def estimated(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def verified(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Pairs with the `probability` that their `quality` leaves them, where they have one."""
+    """Update each pair's `probability` with its `quality`, where it has one."""
     terms = (feature * weights()["verified"][feature.meta.output_name()] for feature in FEATURES)
     probability = 1 / (1 + (-pl.sum_horizontal(terms, ignore_nulls=False)).exp())
     return pairs.with_columns(
@@ -64,7 +60,7 @@ def verified(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def accepted(pairs: pl.DataFrame, options: MiningOptions) -> pl.DataFrame:
-    """The likely pairs, of which no two share a sentence."""
+    """Keep the pairs above the threshold. Of two that share a sentence, the likelier stays."""
     likely = pairs.filter(pl.col("probability") >= options.threshold(pairs))
     likely = likely.sort("probability", "similarity", "src_first", descending=True)
     for side in SIDES:
