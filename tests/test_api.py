@@ -128,11 +128,13 @@ def run(test):
     assert not result.failed, "".join(report)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in PUBLIC if name != "serve"])
 def test_the_example_of_each_name_runs(name, examples_of):
     run(examples_of(name))
 
 
+@pytest.mark.slow
 def test_the_example_of_serve_runs_until_it_is_stopped(examples_of):
     (example,) = examples_of("serve").examples
     command = [sys.executable, "-u", "-c", f"import bitextile\n{example.source}"]

@@ -141,6 +141,7 @@ def test_gates_count_real_pairs_only(copy):
     assert bitextile.refresh(copy).manifest.synthetic == {}
 
 
+@pytest.mark.slow
 def test_an_outside_translators_faults_are_rejected_and_noise_spares_the_target(server, tmp_path):
     folder = workspace(tmp_path)
     faults = dict(
@@ -205,6 +206,7 @@ def test_a_workspace_with_no_free_text_says_so(plain, cli):
 @pytest.mark.parametrize(
     ("pretrain", "backtranslator"), [("multilingual", "mask-predict"), ("cemat", "qe-reward")]
 )
+@pytest.mark.slow
 def test_the_loop_starts_from_one_pretrained_model_and_translates_with_a_refined_one(
     server, tmp_path, monkeypatch, pretrain, backtranslator
 ):

@@ -47,6 +47,7 @@ def exported(folder, **options):
     return {*rows["src"], *rows["tgt"]}
 
 
+@pytest.mark.slow
 def test_a_late_holdout_is_in_no_export_of_any_version_and_fails_verify(server, cli, tmp_path):
     folder = three_languages(tmp_path)
     bitextile.refresh(folder)
@@ -188,6 +189,7 @@ def test_pairs_that_nearly_repeat_each_other_are_not_parted_and_not_lost(server,
     assert bitextile.verify(folder=folder).ok
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_no_disguise_reaches_anything_that_can_be_trained_on(server, tmp_path, seed):
     """Each disguised sentence is marked by its line, in pairs and in monolingual text."""

@@ -70,6 +70,7 @@ def test_mine_finds_the_overlap_and_nothing_else(cli, tmp_path):
     assert pairs["source"][0] == "a.txt:16 + b.txt:30"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", ["zh", "ko"])
 def test_unrelated_texts_give_nothing(code):
     # Left out are the second half's near misses: wind for a flood, geologists for archaeologists,
@@ -79,6 +80,7 @@ def test_unrelated_texts_give_nothing(code):
         assert mined(a[code].to_list(), b["en"].to_list(), (code, "en")) == set()
 
 
+@pytest.mark.slow
 def test_texts_with_no_translation_in_common_give_almost_nothing():
     """One pair is within 0.02 of the threshold, so every processor uses the same arithmetic here."""
     program = (
