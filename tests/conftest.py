@@ -39,11 +39,6 @@ def inline():
         yield
 
 
-@pytest.fixture(scope="session")
-def server():
-    """Does nothing, since `inline` applies to every test."""
-
-
 @pytest.fixture
 def embedded_server(monkeypatch):
     """Flows that run in this process start an embedded server, as they do for a user."""

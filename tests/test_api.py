@@ -102,7 +102,7 @@ def examples_of(request, tmp_path, monkeypatch):
         "model": lambda to: shutil.copytree(fixture("toy_model"), to),
         "my-bert": make_bert,
         "team": make_team,
-        "en-de": lambda to: (fixture("server"), make_toy_workspace(to)),
+        "en-de": make_toy_workspace,
     }
 
     def parse(name):

@@ -46,7 +46,7 @@ def workspace(folder):
 
 
 @pytest.fixture(scope="module")
-def looped(server, tmp_path_factory):
+def looped(tmp_path_factory):
     """Stopped in the middle of its first round, and resumed."""
     folder, trained, train = workspace(tmp_path_factory.mktemp("loop")), [], training.train
 
@@ -142,7 +142,7 @@ def test_gates_count_real_pairs_only(copy):
 
 
 @pytest.mark.slow
-def test_an_outside_translators_faults_are_rejected_and_noise_spares_the_target(server, tmp_path):
+def test_an_outside_translators_faults_are_rejected_and_noise_spares_the_target(tmp_path):
     folder = workspace(tmp_path)
     faults = dict(
         zip(
@@ -208,7 +208,7 @@ def test_a_workspace_with_no_free_text_says_so(plain, cli):
 )
 @pytest.mark.slow
 def test_the_loop_starts_from_one_pretrained_model_and_translates_with_a_refined_one(
-    server, tmp_path, monkeypatch, pretrain, backtranslator
+    tmp_path, monkeypatch, pretrain, backtranslator
 ):
     folder = workspace(tmp_path)
     quick = CONFIG.replace("max_rounds = 2", "max_rounds = 1\nmax_ratio = 0.1")

@@ -19,7 +19,7 @@ FORMULA = "=今天的会议改在下午三点举行。"
 
 
 @pytest.fixture
-def selected(server, tmp_path):
+def selected(tmp_path):
     """A workspace whose one batch holds all of its free text."""
     bitextile.refresh(with_text_to_translate(tmp_path, FORMULA))
     assert bitextile.select(tmp_path, annotator="Dolma", words=9_999) == [1]
@@ -155,7 +155,7 @@ def test_the_log_refuses_changes_and_newer_formats(selected, cli):
     assert "format version 9" in cli("batches")[2]
 
 
-def test_a_corpus_can_start_from_text_in_one_language(server, cli, tmp_path):
+def test_a_corpus_can_start_from_text_in_one_language(cli, tmp_path):
     write(tmp_path / "news.zh", *ANSWERS["zh"][:9])
     write(
         tmp_path / "bitextile.toml",
@@ -236,7 +236,7 @@ def test_a_correction_can_be_corrected_back(selected, cli):
     assert human(selected)["tgt"].to_list() == [REFERENCE[a]]
 
 
-def test_test_sets_and_bitext_that_no_refresh_has_seen_are_not_selected(server, tmp_path):
+def test_test_sets_and_bitext_that_no_refresh_has_seen_are_not_selected(tmp_path):
     file = with_text_to_translate(tmp_path) / "bitextile.toml"
     write(tmp_path / "test.tsv", f"{ANSWERS['zh'][70]}\tA test.")
     file.write_text(
@@ -250,9 +250,7 @@ def test_test_sets_and_bitext_that_no_refresh_has_seen_are_not_selected(server, 
     ) - set(ANSWERS["zh"][[60, 70]])
 
 
-def test_drafts_and_similar_pairs_are_shown_and_phrases_stay_in_train(
-    server, toy_model, cli, tmp_path
-):
+def test_drafts_and_similar_pairs_are_shown_and_phrases_stay_in_train(toy_model, cli, tmp_path):
     write(tmp_path / "pairs.tsv", *map("\t".join, TRAIN[:5].rows()))
     write(tmp_path / "text.en", *TRAIN["src"][5:300])
     write(

@@ -76,7 +76,7 @@ def test_the_shortest_documents(count):
     assert len(bitextile.mine(ZH[:count], EN[:1], ("zh", "en"), documents=True)) == count
 
 
-def test_a_workspace_pairs_documents_by_content_and_aligns_them(server, tmp_path):
+def test_a_workspace_pairs_documents_by_content_and_aligns_them(tmp_path):
     write(tmp_path / "zh/1.txt", *(zh for zh, _ in STORY))
     write(tmp_path / "zh/2.txt", *ZH[:4])
     rows = [

@@ -31,7 +31,7 @@ def spoiled(pairs):
 
 
 @pytest.fixture(scope="module")
-def edited(server, tmp_path_factory):
+def edited(tmp_path_factory):
     """A workspace that no encoder reads. Half of its 200 drafts were wrong, and were put right."""
     folder = tmp_path_factory.mktemp("expert")
     write(folder / "pairs.tsv", *map("\t".join, TRAIN[:500].rows()))

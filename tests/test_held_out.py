@@ -48,7 +48,7 @@ def exported(folder, **options):
 
 
 @pytest.mark.slow
-def test_a_late_holdout_is_in_no_export_of_any_version_and_fails_verify(server, cli, tmp_path):
+def test_a_late_holdout_is_in_no_export_of_any_version_and_fails_verify(cli, tmp_path):
     folder = three_languages(tmp_path)
     bitextile.refresh(folder)
     numbers = [ZH.index(published(folder, f"data/zh-en/{s}-*")["src"][0]) for s in ("train", "dev")]
@@ -78,7 +78,7 @@ def test_a_late_test_set_is_in_no_training_export(plain):
     assert not bitextile.verify(folder=plain).ok
 
 
-def test_a_holdout_outlasts_its_file_and_its_link_until_it_is_lifted(server, cli, tmp_path):
+def test_a_holdout_outlasts_its_file_and_its_link_until_it_is_lifted(cli, tmp_path):
     folder = three_languages(tmp_path)
     hold_out(folder, ZH[3], ZH[4])
     bitextile.refresh(folder)
@@ -99,7 +99,7 @@ def test_a_holdout_outlasts_its_file_and_its_link_until_it_is_lifted(server, cli
     assert exported(folder) & {ZH[4], EN[3], EN[4], KO[3], KO[4]} == {ZH[4], EN[4], KO[4]}
 
 
-def test_a_holdout_finds_its_translation_in_a_source_that_goes_as_it_comes(server, tmp_path):
+def test_a_holdout_finds_its_translation_in_a_source_that_goes_as_it_comes(tmp_path):
     folder = three_languages(tmp_path)
     bitextile.refresh(folder)
     write(folder / "zh-en.tsv", *pair_lines(1))
@@ -136,7 +136,7 @@ def test_a_holdout_with_ids_or_segments_protects_its_sentences(plain, line):
     assert set(ZH) - exported(plain) == {ZH[5]}
 
 
-def test_the_other_half_of_two_joined_lines_stays_free(server, tmp_path):
+def test_the_other_half_of_two_joined_lines_stays_free(tmp_path):
     folder = three_languages(tmp_path)
     write(folder / "zh-en.tsv", f"{ZH[0]}{ZH[1]}\t{EN[0]} {EN[1]}", *pair_lines(1))
     hold_out(folder, ZH[0])
@@ -157,7 +157,7 @@ def test_a_line_of_short_sentences_is_in_no_view(plain):
     ]
 
 
-def test_a_test_set_that_shares_boilerplate_pulls_nothing_into_test(server, tmp_path):
+def test_a_test_set_that_shares_boilerplate_pulls_nothing_into_test(tmp_path):
     folder = three_languages(tmp_path)
     footer = " Subscribe to our newsletter for more stories."
     write(
@@ -172,7 +172,7 @@ def test_a_test_set_that_shares_boilerplate_pulls_nothing_into_test(server, tmp_
     assert bitextile.verify(folder=folder).ok
 
 
-def test_pairs_that_nearly_repeat_each_other_are_not_parted_and_not_lost(server, tmp_path):
+def test_pairs_that_nearly_repeat_each_other_are_not_parted_and_not_lost(tmp_path):
     folder = three_languages(tmp_path, "splits.share = 0.1")
     twins = [f"{zh[:-1]}吧。\t{en[:-1]} now." for zh, en in zip(ZH[:30], EN, strict=False)]
     write(folder / "zh-en.tsv", *pair_lines(), *twins)
@@ -191,7 +191,7 @@ def test_pairs_that_nearly_repeat_each_other_are_not_parted_and_not_lost(server,
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
-def test_no_disguise_reaches_anything_that_can_be_trained_on(server, tmp_path, seed):
+def test_no_disguise_reaches_anything_that_can_be_trained_on(tmp_path, seed):
     """Each disguised sentence is marked by its line, in pairs and in monolingual text."""
     draw, codes = random.Random(seed), ("zh", "ko", "bo", "en")
     numbers = draw.sample([n for n, text in enumerate(EN[:60]) if len(text) > 45], 8)
@@ -309,7 +309,7 @@ def test_an_escaped_holdout_protects_its_plain_text(plain):
     assert set(EN) - exported(plain) == {text}
 
 
-def test_a_new_holdout_finds_its_translation_in_an_older_version(server, tmp_path):
+def test_a_new_holdout_finds_its_translation_in_an_older_version(tmp_path):
     folder = three_languages(tmp_path)
     bitextile.refresh(folder)
     write(folder / "zh-en.tsv", *pair_lines(1))
@@ -332,7 +332,7 @@ def test_wrong_translations_go_with_their_source_if_doubted_and_else_when_lifted
     assert set(EN) <= exported(plain)
 
 
-def test_a_version_is_not_blamed_for_what_a_later_one_draws(server, tmp_path):
+def test_a_version_is_not_blamed_for_what_a_later_one_draws(tmp_path):
     folder = three_languages(tmp_path, "splits.share = 0.2")
     write(folder / "en-ko.tsv", f"{EN[0]}\t{KO[0]}")
     bitextile.refresh(folder)

@@ -34,7 +34,7 @@ def set_shard_size(monkeypatch, smallest):
 
 
 @pytest.fixture
-def large(server, tmp_path, monkeypatch):
+def large(tmp_path, monkeypatch):
     """A workspace that is large beside the limits set here, and the lines of its one source."""
     set_shard_size(monkeypatch, 100)
     monkeypatch.setattr(coverage, "_SAMPLE", 200)

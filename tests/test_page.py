@@ -51,7 +51,7 @@ def desk(chromium, tmp_path):
         yield SimpleNamespace(folder=tmp_path, url=url, page=context.new_page())
 
 
-def test_from_a_link_through_a_typed_translation_to_the_next_version(server, desk, cli):
+def test_from_a_link_through_a_typed_translation_to_the_next_version(desk, cli):
     page = desk.page
     bitextile.refresh(desk.folder)
     secret = cli("select", "--annotator", "Dolma", "--words", 100)[1].split("/#")[1].strip()
@@ -118,7 +118,7 @@ def test_enter_belongs_to_an_input_method_while_it_composes(desk):
     expect(page.locator("#place")).to_have_text("第 1 句，共 2 句")
 
 
-def test_warnings_come_at_once_and_an_unchanged_draft_is_marked(server, desk):
+def test_warnings_come_at_once_and_an_unchanged_draft_is_marked(desk):
     page, source = desk.page, "<img src=x onerror=alert(1)> 事故造成15人死亡。"
     page.goto(
         f"{desk.url}/#{batch_for(desk.folder, 'Dolma', 'zh', 'en', {'src': source, 'draft': 'The accident killed 15.'})}"

@@ -170,7 +170,7 @@ def test_a_trusted_source_is_flagged_and_not_dropped(example):
     assert "numbers" in kept["reasons"].item()
 
 
-def test_traditional_mongolian_is_not_mined_and_the_rules_decide_its_pairs(server, cli, tmp_path):
+def test_traditional_mongolian_is_not_mined_and_the_rules_decide_its_pairs(cli, tmp_path):
     mongolian = "ᠪᠢ ᠰᠤᠷᠭᠠᠭᠤᠯᠢ\u202fᠳᠤ ᠶᠠᠪᠤᠨ\u180eᠠ᠃"
     write(tmp_path / "a.txt", mongolian)
     write(tmp_path / "a.tsv", f"{mongolian}\t我去学校。", "᠑᠕ ᠬᠦᠮᠦᠨ᠃\t51人。")

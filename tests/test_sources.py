@@ -70,7 +70,7 @@ def test_a_given_pair_has_a_document_only_if_its_source_says_so(plain):
     assert published(plain)["position"].count() == 2
 
 
-def test_mined_pairs_name_their_documents_and_their_place_there(server, tmp_path):
+def test_mined_pairs_name_their_documents_and_their_place_there(tmp_path):
     write(tmp_path / "bitextile.toml", 'languages = ["zh", "en"]')
     for code, space in (("zh", ""), ("en", " ")):
         texts = ANSWERS[code].to_list()

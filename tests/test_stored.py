@@ -28,7 +28,7 @@ def upgraded(folder):
     return both.filter(both.is_unique())
 
 
-def test_a_version_of_the_first_release_opens_whole(server, tmp_path):
+def test_a_version_of_the_first_release_opens_whole(tmp_path):
     folder = stored("0.1.0", tmp_path)
     assert bitextile.verify(folder=folder).ok
     (pair,) = bitextile.explain("明天下午学校要举行运动会。", folder).pairs
@@ -40,7 +40,7 @@ def test_a_version_of_the_first_release_opens_whole(server, tmp_path):
     assert (changed.options, changed.counts().rows()) == ({}, [("zh-en", "removed", "input", 1)])
 
 
-def test_a_workspace_with_annotations_and_rounds_opens_whole(server, tmp_path, cli):
+def test_a_workspace_with_annotations_and_rounds_opens_whole(tmp_path, cli):
     """Its models' weights are left out, for their size."""
     folder = stored("0.2.0", tmp_path)
     assert bitextile.verify(folder=folder).ok
@@ -59,7 +59,7 @@ def test_a_workspace_with_annotations_and_rounds_opens_whole(server, tmp_path, c
     assert set(published(folder, "synthetic/en-zh/*")["origin"]) == {"synthetic"}
 
 
-def test_the_last_workspace_of_format_1_opens_whole(server, tmp_path, cli):
+def test_the_last_workspace_of_format_1_opens_whole(tmp_path, cli):
     folder = stored("0.3.0", tmp_path)
     assert bitextile.verify(folder=folder).ok
     sizes = [len(bitextile.pairs(folder, version=v, split=["train", "dev", "test"])) for v in "123"]
@@ -71,7 +71,7 @@ def test_the_last_workspace_of_format_1_opens_whole(server, tmp_path, cli):
     assert bitextile.explain("这条河里的水很干净。", folder).pairs[0].reasons == ["verdict"]
 
 
-def test_its_first_refresh_keeps_every_split_and_applies_every_verdict(server, tmp_path):
+def test_its_first_refresh_keeps_every_split_and_applies_every_verdict(tmp_path):
     """Its Mongolian has look-alike letters, so those pairs get new text, new ids and new keys."""
     folder = stored("0.3.0", tmp_path)
     before = published(folder)
@@ -93,7 +93,7 @@ def test_its_first_refresh_keeps_every_split_and_applies_every_verdict(server, t
     assert (len(after.filter(origin="human")), len(published(folder, "synthetic/*/*"))) == (2, 37)
 
 
-def test_a_test_sentence_known_only_by_its_old_key_stays_out_of_train(server, tmp_path):
+def test_a_test_sentence_known_only_by_its_old_key_stays_out_of_train(tmp_path):
     folder = stored("0.3.0", tmp_path)
     typed = (folder / "typed.tsv").read_text().splitlines()
     write(folder / "typed.tsv", *typed[:7], *typed[8:])
@@ -109,7 +109,7 @@ def test_a_test_sentence_known_only_by_its_old_key_stays_out_of_train(server, tm
     assert "My grandpa keeps cows." not in published(folder, "data/*/train-*")["src"]
 
 
-def test_a_holdout_that_was_emptied_before_the_upgrade_still_holds(server, tmp_path):
+def test_a_holdout_that_was_emptied_before_the_upgrade_still_holds(tmp_path):
     folder = stored("0.3.0", tmp_path)
     write(folder / "held.zh", "这句话不在任何地方。")
     bitextile.refresh(folder)
@@ -119,7 +119,7 @@ def test_a_holdout_that_was_emptied_before_the_upgrade_still_holds(server, tmp_p
     assert "pairs.tsv:4" in published(folder)["source"]
 
 
-def test_a_holdout_that_only_grew_before_the_upgrade_has_nothing_to_lift(server, tmp_path, cli):
+def test_a_holdout_that_only_grew_before_the_upgrade_has_nothing_to_lift(tmp_path, cli):
     folder = stored("0.3.0", tmp_path)
     write(
         folder / "held.zh", *(folder / "held.zh").read_text().splitlines(), "这句话不在任何地方。"
@@ -128,7 +128,7 @@ def test_a_holdout_that_only_grew_before_the_upgrade_has_nothing_to_lift(server,
     assert (status, "no longer lists" in errors) == (0, False)
 
 
-def test_a_back_translation_outlasts_the_repair_of_its_real_side(server, tmp_path):
+def test_a_back_translation_outlasts_the_repair_of_its_real_side(tmp_path):
     folder = stored("0.3.0", tmp_path)
     file, text = folder / "rounds/0001-zh-en/round-1/en-zh.parquet", folder / "news.zh"
     pl.read_parquet(file).with_columns(pl.col("tgt").str.replace_all("一", "⼀")).write_parquet(
@@ -140,9 +140,7 @@ def test_a_back_translation_outlasts_the_repair_of_its_real_side(server, tmp_pat
     assert (len(made), ["radicals"] in made["repairs"].to_list()) == (37, True)
 
 
-def test_a_workspace_of_format_2_opens_whole_and_gets_the_same_places_as_a_refresh_gives(
-    server, tmp_path
-):
+def test_a_workspace_of_format_2_opens_whole_and_gets_the_same_places_as_a_refresh_gives(tmp_path):
     folder = stored("0.4.0", tmp_path)
     assert bitextile.verify(folder=folder).ok
     old = bitextile.pairs(folder, split=["train", "dev", "test"], synthetic=9)

@@ -18,7 +18,7 @@ from bitextile.text.languages import language
 
 
 @pytest.fixture(scope="module")
-def toy_corpus(server, tmp_path_factory):
+def toy_corpus(tmp_path_factory):
     """A large direction and a small one, which no model scores. The last pair is misaligned."""
     folder = tmp_path_factory.mktemp("toy-corpus")
     write(
@@ -65,7 +65,7 @@ def test_no_view_holds_held_out_text(refreshed_example, cli, tmp_path, view):
     assert json.loads((tmp_path / "out/export.json").read_text())["version"] == "v0001"
 
 
-def test_monolingual_text_joins_a_view_once_and_keeps_its_licence(server, tmp_path):
+def test_monolingual_text_joins_a_view_once_and_keeps_its_licence(tmp_path):
     bitextile.refresh(with_text_to_translate(tmp_path))
     chinese = bitextile.pairs(tmp_path, view="mbart").filter(src_lang="zh")["target"]
     tested = published(tmp_path).filter(pl.col("split") != "train")["src"]
