@@ -38,7 +38,7 @@ def test_keeping_nothing_writes_an_empty_file_and_succeeds(cli, tmp_path, lines)
     write(tmp_path / "in.tsv", *lines)
     status, _, errors = cli(*FILTER, "-o", "kept.parquet")
     assert (status, "kept.parquet is empty" in errors) == (0, True)
-    assert pl.read_parquet(tmp_path / "kept.parquet").shape == (0, 18)
+    assert pl.read_parquet(tmp_path / "kept.parquet").shape == (0, 23)
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def stalled(workspace, environment):
     return process
 
 
-def states(workspace):
+def states(server, workspace):
     runs = server.request("POST", "/flow_runs/filter", {"sort": "START_TIME_DESC"})
     return [r["state_name"] for r in runs if r["parameters"]["workspace"] == str(workspace)][::-1]
 

@@ -12,7 +12,7 @@ import bitextile
 from bitextile.models import encoder
 
 COLUMNS = """id src tgt src_lang tgt_lang origin source domain licence margin similarity coverage
-quality qe reasons document position repairs"""
+quality qe reasons document position repairs src_file src_line tgt_file tgt_line annotator"""
 NUMBER = {text: number for number, row in enumerate(ANSWERS.rows()) for text in row}
 
 
