@@ -13,7 +13,7 @@ import polars as pl
 
 import bitextile
 from benchmarks.data import arguments, ntrex, write_lines
-from bitextile.flows.launch import connected
+from bitextile.flows import connection, server
 
 CODES = ("zh", "ug", "ko")
 
@@ -37,7 +37,7 @@ def main():
             config += f'[[text]]\npath = "{code}.txt"\nlang = "{code}"\n'
         (folder / "bitextile.toml").write_text(config)
         bitextile.score(pl.DataFrame({"src": ["好"], "tgt": ["Good"]}), ("zh", "en"))
-        with connected(folder):
+        with server.embedded(folder) as child, connection.using(child.ready()):
             full, _ = timed(folder)
             for code in CODES:
                 write_lines(folder / f"{code}.txt", texts[code])

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from benchmarks.data import arguments, halves, job_on, lines, ntrex
-from bitextile.api.pairs import mine
+from bitextile.api.bitext import mined_pairs
+from bitextile.refresh.road import Checks
 from bitextile.schemas.tables import PASSED
 from bitextile.text.cleaning import clean
-from bitextile.text.languages import language
 
 DRAWS = 5
 
@@ -51,16 +51,15 @@ def plain_margins(a, b):
 
 def measured(cache, codes, texts, gold):
     with job_on(cache) as job:
-        pairs = pl.concat(mine(job, *texts, codes, documents=False)).filter(PASSED)
-        langs = map(language, codes)
+        langs = job.pair(codes)
+        sentences = {x: job.sentences(t, x, x.code) for x, t in zip(langs, texts, strict=True)}
+        pairs = pl.concat(mined_pairs(job.models, Checks.of(job.models, langs), sentences))
         vectors = [
             job.models.vectors(x).unit(clean(pl.Series(t), x))
             for x, t in zip(langs, texts, strict=True)
         ]
-    ours = [
-        tuple(int(place[2:]) - 1 for place in source.split(" + ")) in gold
-        for source in pairs["source"]
-    ]
+    pairs = pairs.filter(PASSED)
+    ours = [(a - 1, b - 1) in gold for a, b in pairs["src_line", "tgt_line"].rows()]
     return (
         ours,
         pairs["probability"].to_list(),

@@ -14,7 +14,6 @@ from scipy.stats import exponnorm
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.data import arguments, halves, job_on, ntrex
-from bitextile.api.pairs import sentences
 from bitextile.engine.runner import Runner
 from bitextile.models.encoder import LABSE
 from bitextile.refresh import mine
@@ -42,7 +41,7 @@ def samples(data, draw):
 def scored(job, texts):
     """The candidates between two languages' lines."""
     langs = job.pair(list(texts))
-    checked = {lang: sentences(job, texts[lang.code], lang, lang.code) for lang in langs}
+    checked = {lang: job.sentences(texts[lang.code], lang, lang.code) for lang in langs}
     searches = mine.search_all(Runner(), job.models, checked, [langs])[langs]
     return mine.scored_candidates(Sides.of(job.models, langs, checked), searches)
 

@@ -11,7 +11,6 @@ from support import ANSWERS, configure, published, write
 
 import bitextile
 from bitextile.api.job import job
-from bitextile.api.pairs import sentences
 from bitextile.refresh.search import divide
 from bitextile.tasks import search as searching
 from bitextile.tasks.mine import margin
@@ -146,6 +145,6 @@ def test_many_small_blocks_are_merged():
     with job({}) as work:
         for count in range(1, 13):
             lang = language("zh")
-            blocks = divide(work.models.cache, lang, sentences(work, ZH[:count], lang, "a"), 1_000)
+            blocks = divide(work.models.cache, lang, work.sentences(ZH[:count], lang, "a"), 1_000)
             assert sum(block.rows for block in blocks) == count
             assert len(blocks) <= 8

@@ -8,13 +8,22 @@ from typing import NamedTuple, Unpack, overload
 import polars as pl
 
 from bitextile import formats
-from bitextile.api import pairs as steps
 from bitextile.api.job import File, Pairs, Texts, job
 from bitextile.api.options import Keywords
 from bitextile.api.outputs import check_outputs
+from bitextile.engine.runner import Runner
+from bitextile.engine.shards import Shards
 from bitextile.errors import InputError
+from bitextile.refresh import road
+from bitextile.refresh.documents import aligned_whole
+from bitextile.refresh.mine import mine_pairs
+from bitextile.refresh.road import Checks
+from bitextile.refresh.sides import Sides
 from bitextile.schemas.manifest import Counts
 from bitextile.schemas.tables import PAIRS, PASSED, conform
+from bitextile.text.languages import Language, LanguagePair
+from bitextile.text.words import require_segmenter
+from bitextile.workspace.models import Models
 
 
 class Filtered(NamedTuple):
@@ -68,7 +77,17 @@ def mine(
     """
     check_outputs((a, b), output)
     with job(options) as work:
-        frames = steps.mine(work, a, b, langs, documents)
+        models, (src, tgt) = work.models, work.pair(langs, encoded=True)
+        checks = Checks.of(models, (src, tgt))  # What does not fit is refused before any embedding.
+        texts = {
+            src: work.sentences(a, src, "a", documents),
+            tgt: work.sentences(b, tgt, "b", documents),
+        }
+        frames = (
+            _aligned(models, checks.langs, texts)
+            if documents
+            else mined_pairs(models, checks, texts)
+        )
         return _write(frames, output) if output else _collect(frames).kept
 
 
@@ -117,7 +136,12 @@ def filter(
         raise InputError("`rejected` is written beside `output`. Name a file for that too.")
     check_outputs(pairs, output, rejected)
     with job(options) as work:
-        frames = steps.filter(work, pairs, langs, rules_only)
+        checks = Checks.of(work.models, work.pair(langs), rules_only=rules_only)
+        if checks.best_words and rules_only:
+            raise InputError("The best words are chosen by quality, which --rules-only leaves out.")
+        if checks.best_words:
+            require_segmenter(checks.langs[0])
+        frames = _checked(work.models, checks, work.drafts(pairs, checks.langs))
         return _write(frames, output, rejected) if output else _collect(frames)
 
 
@@ -142,7 +166,9 @@ def score(
     """
     check_outputs(pairs, output)
     with job(options) as work:
-        frames = (conform(rows, PAIRS) for rows in steps.score(work, pairs, langs))
+        languages = work.scorable_pair(langs)
+        scored = _scored(work.models, languages, work.drafts(pairs, languages))
+        frames = (conform(rows, PAIRS) for rows in scored)
         if not output:
             return pl.concat(frames)
         count = unscored = 0
@@ -153,6 +179,31 @@ def score(
                 count += len(rows)
                 unscored += rows["similarity"].null_count()
         return Scored(count, unscored)
+
+
+def mined_pairs(
+    models: Models, checks: Checks, texts: dict[Language, Shards]
+) -> Iterable[pl.DataFrame]:
+    mined = mine_pairs(Runner(), models, texts, [checks.langs], {checks.langs: []})
+    return _checked(models, checks, mined.drafts[checks.langs])
+
+
+def _aligned(
+    models: Models, langs: LanguagePair, texts: dict[Language, Shards]
+) -> Iterable[pl.DataFrame]:
+    sides = Sides.of(models, langs, texts)
+    groups = _scored(models, langs, models.cache.store(sides.drafts(aligned_whole(sides))))
+    return (rows.with_columns(pl.col("reasons").list.head(0)) for rows in groups)
+
+
+def _checked(models: Models, checks: Checks, drafts: Shards) -> Shards:
+    langs = checks.langs
+    return road.check_pairs(Runner(), models.cache, {langs: drafts}, {langs: checks})[langs]
+
+
+def _scored(models: Models, langs: LanguagePair, drafts: Shards) -> Shards:
+    scorers = {langs: models.scorer(langs)}
+    return road.with_scores(Runner(), models.cache, {langs: drafts}, scorers)[langs]
 
 
 def _collect(frames: Iterable[pl.DataFrame]) -> Filtered:

@@ -9,7 +9,10 @@ import polars as pl
 from bitextile.api.job import Texts, job
 from bitextile.api.options import ExportKeywords, Keywords
 from bitextile.api.outputs import streamable
-from bitextile.corpus.export import record, stream, writing
+from bitextile.corpus.export import record, writing
+from bitextile.corpus.export.sources import Sources
+from bitextile.corpus.export.stream import Stream
+from bitextile.workspace.workspace import Workspace
 
 
 def export(
@@ -24,7 +27,7 @@ def export(
     >>> list(bitextile.export("data", "work", direction="bo-zh", split="train").files)
     ['train.bo-zh.bo', 'train.bo-zh.zh']
     """
-    return writing.export(output, folder, **options)
+    return writing.export(Workspace(folder), str(output), options)
 
 
 def pairs(folder: str | Path = ".", **options: Unpack[ExportKeywords]) -> pl.DataFrame:
@@ -34,7 +37,7 @@ def pairs(folder: str | Path = ".", **options: Unpack[ExportKeywords]) -> pl.Dat
     >>> train["src_lang", "tgt_lang", "origin"].row(0)
     ('bo', 'zh', 'mined')
     """
-    return stream.pairs(folder, **options)
+    return pl.concat(Stream(Sources.of(Workspace(folder), options)).frames())
 
 
 @streamable

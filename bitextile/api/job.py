@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,9 +12,13 @@ import polars as pl
 
 from bitextile import formats
 from bitextile.engine.cache import Cache
+from bitextile.engine.runner import Runner
+from bitextile.engine.shards import Shards
 from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions, schema, text_columns
 from bitextile.formats.test_sets import read_test_set
+from bitextile.refresh import read
+from bitextile.refresh.road import check_sentences
 from bitextile.schemas.frames import rebatched
 from bitextile.text.cleaning import clean
 from bitextile.text.languages import Language, LanguagePair, distinct
@@ -52,6 +56,18 @@ class Job:
 
     def cleaned(self, texts: Texts, lang: Language) -> Iterator[pl.Series]:
         return (clean(rows["text"], lang) for rows in self.open(texts, (lang,))[1])
+
+    def sentences(self, texts: Texts, lang: Language, name: str, document: bool = False) -> Shards:
+        """Clean, checked and deduplicated sentences, which may be one `document` in order."""
+        file, frames = self.open(texts, (lang,), name)
+        file = replace(file, documents="files") if document else file
+        prepare = read.to_sentences(self.models.cache, [file], lang, split=False)
+        sentences = {lang: read.read_frames(frames, prepare)}
+        return check_sentences(Runner(), self.models, sentences)[lang]
+
+    def drafts(self, pairs: Pairs, langs: LanguagePair) -> Shards:
+        file, frames = self.open(pairs, langs)
+        return read.read_frames(frames, read.to_pairs(self.models.cache, [file], langs))
 
     def test_set(self, texts: Texts, lang: Language) -> pl.Series:
         """Every cleaned text that a holdout protects."""

@@ -10,7 +10,6 @@ from bitextile.api import alignment, exports
 from bitextile.api.job import File, Job, Pairs, job
 from bitextile.api.options import Keywords
 from bitextile.api.outputs import check_outputs, write_frames
-from bitextile.api.pairs import drafts
 from bitextile.errors import InputError
 from bitextile.formats.rows import ReadOptions
 from bitextile.schemas.frames import fair_sample
@@ -60,7 +59,7 @@ def lexicon(
     with job(options) as work:
         languages = work.pair(langs, encoded=method == "links")
         short = pl.all_horizontal(pl.col("src", "tgt").str.len_chars() <= LONGEST)
-        frames = (rows.filter(PASSED, short) for rows in drafts(work, pairs, languages))
+        frames = (rows.filter(PASSED, short) for rows in work.drafts(pairs, languages))
         sample = fair_sample((rows["id", "src", "tgt"] for rows in frames), _MOST_PAIRS)
         if sample.is_empty():
             entries = pl.DataFrame(schema={"src": pl.String, "tgt": pl.String, "score": pl.Float32})

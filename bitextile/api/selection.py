@@ -10,7 +10,6 @@ from bitextile.annotation import active_learning
 from bitextile.api.job import File, Texts, job, split_options
 from bitextile.api.options import PickKeywords
 from bitextile.api.outputs import check_outputs, write_frames
-from bitextile.api.pairs import sentences
 from bitextile.formats.atomic import atomically
 from bitextile.formats.lines import write_lines
 from bitextile.schemas.tables import PASSED
@@ -62,7 +61,7 @@ def pick(
         seen_keys = pl.select(key(pl.lit(translated))).to_series().implode()
         candidates = pl.concat(
             rows.filter(PASSED, ~pl.col("key").is_in(seen_keys)).select("text", "source")
-            for rows in sentences(work, pool, language, "pool")
+            for rows in work.sentences(pool, language, "pool")
         )
         candidates = candidates.filter(~HeldOut.of(held, language).holding(candidates["text"]))
         request = active_learning.Request(

@@ -10,7 +10,6 @@ import polars as pl
 from bitextile.api.job import File, Job, Pairs, Texts, job, split_options
 from bitextile.api.options import TrainingKeywords
 from bitextile.api.outputs import check_new_folder
-from bitextile.api.pairs import drafts
 from bitextile.backtranslation import training
 from bitextile.backtranslation.recipe import Recipe
 from bitextile.errors import InputError
@@ -101,7 +100,7 @@ def usable_pairs(work: Job, pairs: Pairs, langs: LanguagePair, role: str) -> pl.
     """Read and clean pairs, and drop those that are empty or malformed."""
     rows = pl.concat(
         frame.select("src", "tgt", "src_lang", "tgt_lang", usable=PASSED)
-        for frame in drafts(work, pairs, langs)
+        for frame in work.drafts(pairs, langs)
     )
     if (usable := rows.filter("usable")).is_empty():
         raise InputError(f"There are no {role} pairs. Check that both sides have text.")

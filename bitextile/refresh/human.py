@@ -3,12 +3,13 @@
 `items` are one language pair's finished items of the annotation log.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import polars as pl
 
 from bitextile.engine.cache import Cache
+from bitextile.engine.runner import Runner
 from bitextile.engine.scores import MEASURABLE, Scorer, readable
 from bitextile.engine.shards import Shards
 from bitextile.engine.steps import step
@@ -31,6 +32,17 @@ _TRANSLATIONS = {
 }
 
 
+def read_annotations(
+    run: Runner,
+    models: Models,
+    pairs: Sequence[LanguagePair],
+    items: Mapping[LanguagePair, Sequence[Row]],
+) -> tuple[dict[LanguagePair, Shards], dict[LanguagePair, Checks]]:
+    """The translations of the language pairs that have `items`, and the checks of all `pairs`."""
+    drafts = {langs: translations(models.cache, items[langs], langs) for langs in items}
+    return drafts, run.each(apply_verdicts, {p: (models, p, items.get(p, ())) for p in pairs})
+
+
 def translations(cache: Cache, items: Sequence[Row], langs: LanguagePair) -> Shards:
     """Translations and corrections as draft pairs. They are trusted, so a check only flags them."""
 
@@ -42,8 +54,6 @@ def translations(cache: Cache, items: Sequence[Row], langs: LanguagePair) -> Sha
             item | _oriented(item, item["text"], langs) | {"credit": credit, "unfit": bool(marks)}
         )
 
-    if not items:
-        return Shards()
     rows = [row(item) for item in items if item["action"] == "translate"]
     return _human_pairs(cache, pl.DataFrame(rows, _TRANSLATIONS), langs)
 

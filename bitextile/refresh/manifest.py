@@ -1,11 +1,12 @@
 """What a version was made from, for its manifest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from bitextile.engine.scores import Scorer, readable
+from bitextile.engine.scores import readable
 from bitextile.engine.vectors import Vectors
 from bitextile.models import estimator
 from bitextile.models.encoder import LABSE
+from bitextile.refresh.road import Checks
 from bitextile.schemas.manifest import InputFile, Model
 from bitextile.tasks.score import qe, quality
 from bitextile.text.hashing import digest
@@ -31,7 +32,7 @@ def input_files(roles: Mapping[Input, str]) -> list[InputFile]:
 
 
 def used_models(
-    models: Models, embedded: Sequence[Language], scorers: Sequence[Scorer]
+    models: Models, embedded: Sequence[Language], checks: Iterable[Checks]
 ) -> dict[str, Model]:
     """Each model that a refresh used, by what it was used for."""
     settings, options = models.settings, models.settings.scoring
@@ -41,7 +42,7 @@ def used_models(
         model = _encoder(settings.encoder, models.vectors(lang))
         if used.setdefault("encoder", model) != model:  # LASER has some for single languages.
             used[f"encoder for {lang}"] = model
-    if scorers := [scorer for scorer in scorers if readable(scorer.langs)]:
+    if scorers := [c.scorer for c in checks if c.scorer and readable(c.langs)]:
         used["scoring encoder"] = _encoder(LABSE, models.labse)
         used["quality"] = Model(
             name=", ".join(options.calibrations.values()) or "default",

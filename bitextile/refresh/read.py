@@ -8,6 +8,7 @@ import polars as pl
 
 from bitextile import formats
 from bitextile.engine.cache import Cache
+from bitextile.engine.runner import Runner
 from bitextile.engine.shards import Shard, Shards, cut_by_content
 from bitextile.engine.steps import step
 from bitextile.errors import InputError
@@ -21,9 +22,21 @@ from bitextile.text.hashing import file_digest
 from bitextile.text.languages import Language, LanguagePair
 from bitextile.workspace.inputs import Input, bundles
 from bitextile.workspace.models import Models
+from bitextile.workspace.sources import Sources
 
 Prepare = Callable[[pl.DataFrame], Shards]
 """A step that lacks only its rows: those of a reader, with the number of their file as `input`."""
+
+
+def read_sources(
+    run: Runner, models: Models, sources: Sources
+) -> tuple[dict[Language, Shards], dict[LanguagePair, Shards]]:
+    """Each language's sentences, and each language pair's given pairs."""
+    texts = {
+        lang: (models, lang, files, sources.languages) for lang, files in sources.texts.items()
+    }
+    bitexts = {langs: (models.cache, langs, files) for langs, files in sources.bitexts.items()}
+    return run.each(read_text, texts), run.each(read_bitext, bitexts)
 
 
 def read_text(

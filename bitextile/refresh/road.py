@@ -48,6 +48,13 @@ class Checks:
         return cls(langs, rules, thresholds, scorer, settings.scoring.best_words)
 
 
+def gather(
+    pairs: Sequence[LanguagePair], *origins: Mapping[LanguagePair, Shards]
+) -> dict[LanguagePair, Shards]:
+    """Each language pair's drafts from all origins, in the order given."""
+    return {langs: Shards.joined(o[langs] for o in origins if langs in o) for langs in pairs}
+
+
 def check_pairs(
     run: Runner,
     cache: Cache,

@@ -1,5 +1,6 @@
 """An export's options: its selection, format, preprocessing, mixture and training view."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -64,7 +65,7 @@ class ExportOptions(Selection):
         return self
 
 
-def parse_options(options: dict[str, Any]) -> ExportOptions:
+def parse_options(options: Mapping[str, Any]) -> ExportOptions:
     """Validate keywords. None means the default, and a single name or a Path is accepted too."""
     plural = {name for name, field in ExportOptions.model_fields.items() if field.default == ()}
     values = {k: str(v) if isinstance(v, Path) else v for k, v in options.items() if v is not None}

@@ -33,7 +33,7 @@ class Sources:
     pool: Pool
 
     @classmethod
-    def of(cls, workspace: Workspace, keywords: dict[str, Any]) -> Self:
+    def of(cls, workspace: Workspace, keywords: Mapping[str, Any]) -> Self:
         options = parse_options(keywords)
         version = cleared(
             workspace.versions.open(options.version), workspace.holdouts, workspace.cache

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from pathlib import Path
-from typing import Any
 
 import polars as pl
 
@@ -18,7 +16,6 @@ from bitextile.tasks.views.registry import VIEWS
 from bitextile.tasks.views.texts import Learned, changed
 from bitextile.tasks.views.view import Setting, tag
 from bitextile.text.languages import Language
-from bitextile.workspace.workspace import Workspace
 
 _FRAME_ROWS = 25_000
 
@@ -95,8 +92,3 @@ class Stream:
             is_synthetic = pl.col("origin") == "synthetic"
             prefix += pl.when(is_synthetic).then(pl.lit(f"{options.tag} ")).otherwise(pl.lit(""))
         return rows.with_columns(prefix=prefix)["prefix"]
-
-
-def pairs(folder: str | Path = ".", **options: Any) -> pl.DataFrame:
-    """The rows that an export with these options would hold, by default of the training split."""
-    return pl.concat(Stream(Sources.of(Workspace(folder), options)).frames())

@@ -1,6 +1,6 @@
 """`export`: write a stream of rows to files, with a record of where they came from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,12 +36,11 @@ class Exported:
     sections: list[Section]
 
 
-def export(output: str | Path, folder: str | Path = ".", **options: Any) -> Exported:
+def export(workspace: Workspace, output: str, options: Mapping[str, Any]) -> Exported:
     """Write a version to one file, or to a folder with files for each direction and split.
 
     A single file or a training view holds only the training split, unless `split` names others.
     """
-    workspace, output = Workspace(folder), str(output)
     stream = Stream(Sources.of(workspace, options))
     name, files = output.rpartition("/")[2], dict[str, int]()
     if formats.kind(Path(name)) in formats.WRITERS:
