@@ -64,7 +64,7 @@ def rows_seen(monkeypatch):
         monkeypatch.setattr(owner, attribute, counting)
 
     count("prepared", read, "draft_pairs", lambda rows, langs: len(rows))
-    count("ruled", RuleSet, "__call__", lambda rules, rows: len(rows))
+    count("ruled", RuleSet, "apply_built_in", lambda rules, rows: len(rows))
     count("decided", road.deciding, "decide", lambda rows, thresholds: len(rows))
     count("searched", Comparison, "hits", lambda comparison, part: part.size // 2)
     return seen
@@ -152,7 +152,7 @@ def test_pruning_spares_what_the_next_edit_needs(large, monkeypatch):
 
 def test_a_rule_that_reads_line_numbers_sees_the_true_ones(large):
     folder, lines = large
-    rule = 'def early(src, tgt, options): return pl.col("src_line") == 900'
+    rule = 'def early(src, tgt, options): return pl.all_horizontal(pl.col("src_line", "tgt_line") == 900)'
     write(folder / "own.py", "import polars as pl", rule)
     configure(folder, 'rules.custom = ["own.py:early"]')
     for text in (lines, lines[1:]):
@@ -163,9 +163,11 @@ def test_a_rule_that_reads_line_numbers_sees_the_true_ones(large):
 
 
 def test_a_mined_pair_meets_the_rules_once(monkeypatch):
-    ruled, apply = Counter(), RuleSet._on_pairs
+    ruled, apply = Counter(), RuleSet.apply_built_in
     monkeypatch.setattr(
-        RuleSet, "_on_pairs", lambda rules, rows: ruled.update(rows["id"]) or apply(rules, rows)
+        RuleSet,
+        "apply_built_in",
+        lambda rules, rows: ruled.update(rows["id"]) or apply(rules, rows),
     )
     mined = bitextile.mine(ANSWERS["zh"][:12], ANSWERS["en"][:12], ("zh", "en"))
     assert [ruled[id_] for id_ in mined["id"]] == [1] * 12

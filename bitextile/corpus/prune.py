@@ -23,6 +23,7 @@ from bitextile.workspace.workspace import Workspace
 
 KEPT_VERSIONS = 5
 _DAMAGE = OSError, pl.exceptions.PolarsError
+_NAMES_A_FILE = pl.any_horizontal(FILES.is_not_null())
 _NO_HASHES = pl.Series("hash", dtype=pl.UInt64)
 
 
@@ -54,7 +55,9 @@ def prune(workspace: Workspace, keep: int | None, source: str | None, delete: bo
             unused = [frame for frame in cache.frames() if _may_hold(frame, withdrawn)]
             if delete:
                 lost = _hashes(unused, withdrawn)
-                lost = lost.filter(~lost.is_in(_hashes(cache.frames(), ~withdrawn).implode()))
+                lost = lost.filter(
+                    ~lost.is_in(_hashes(cache.frames(), _NAMES_A_FILE & ~withdrawn).implode())
+                )
         else:
             unused = _unused(cache, left)
         result = Pruned(
@@ -131,9 +134,10 @@ def _may_hold(frame: Path, withdrawn: pl.Expr) -> bool:
     """Whether a frame has withdrawn rows, or text with no file named, which is quick to make again."""
     try:
         rows = _scan(frame)
-        if _has_files(rows):
-            return rows.select(withdrawn.any()).collect().item()
-        return not {"text", "src", "tgt", "letters", "word"}.isdisjoint(rows.collect_schema())
+        has_text = not {"text", "src", "tgt", "letters", "word"}.isdisjoint(rows.collect_schema())
+        if has_text and _has_files(rows):
+            return rows.select((withdrawn | ~_NAMES_A_FILE).any()).collect().item()
+        return has_text
     except _DAMAGE:
         return True
 

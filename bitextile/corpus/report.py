@@ -44,9 +44,7 @@ def summary(
 ) -> list[Section]:
     """Describe a `new` version, which holds these `pairs` and came from mining's `candidates`."""
     charts = [
-        chart
-        for langs, table in pairs.items()
-        for chart in _histograms(config, langs, table, candidates.get(langs))
+        chart for langs in pairs for chart in _histograms(config, langs, new, candidates.get(langs))
     ]
     sizes = [row for langs in pairs for row in _sizes(cache, new, langs, pairs[langs])]
     return [
@@ -118,7 +116,7 @@ def _reasons(manifest: Manifest) -> Section:
 
 
 def _histograms(
-    config: Config, langs: LanguagePair, pairs: Shards, candidates: Shards | None
+    config: Config, langs: LanguagePair, version: Version, candidates: Shards | None
 ) -> Iterator[Histogram]:
     name = pair_name(langs)
     if candidates and len(mined := candidates.columns("probability")):
@@ -126,7 +124,8 @@ def _histograms(
         yield _histogram(f"{name} mining probability", mined.to_series(), threshold)
     quality = pl.when(pl.col("origin") != "mined").then("quality")
     coverage = pl.when(pl.col("quality").is_not_null()).then("coverage")
-    for scores in pairs.columns(quality, coverage, "qe"):
+    pairs = version.pairs(f"data/{name}/*", f"rejected/{name}/pairs-*")
+    for scores in pairs.select(quality, coverage, "qe").collect():
         threshold = getattr(config.rules.of(langs), THRESHOLDS[scores.name][1])
         if threshold is not None and scores.count():
             yield _histogram(f"{name} {scores.name}", scores, threshold)

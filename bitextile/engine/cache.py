@@ -38,7 +38,7 @@ class Cache:
 
     @property
     def cache_key(self) -> None:
-        """A step may take the cache, to call other steps. Where that is changes no result."""
+        """A step may take the cache, to call other steps. Its location is part of no key."""
 
     def entry(self, step: str, key: str) -> Path:
         return self.folder / step / f"{key}.json"

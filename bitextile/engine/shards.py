@@ -35,7 +35,7 @@ class Shard:
         return replace(self, layers=self.layers + columns.layers)
 
     def only(self, *columns: str) -> "Shard":
-        """Drop what these columns do not need, so that a step that gets it depends on no more."""
+        """Keep only the layers that hold these columns, so that others do not affect a step's key."""
         homes = self._homes()
         needed = {homes[name] for name in columns if name in homes}
         offset = None if set(FROM_LINE).isdisjoint(columns) else self.line_offset

@@ -27,9 +27,13 @@ class Step(Generic[P]):
 
     def __call__(self, cache: Cache, /, *args: P.args, **kwargs: P.kwargs) -> Shards:
         entry = self.entry(cache, *args, **kwargs)
-        if cached := cache.find(entry):
-            return cached
-        outputs = self.compute(*args, **kwargs)
+        return cache.find(entry) or self._save(cache, entry, self.compute(*args, **kwargs))
+
+    def again(self, cache: Cache, /, *args: P.args, **kwargs: P.kwargs) -> Shards:
+        """Run it even if its result is cached."""
+        return self._save(cache, self.entry(cache, *args, **kwargs), self.compute(*args, **kwargs))
+
+    def _save(self, cache: Cache, entry: Path, outputs: Outputs) -> Shards:
         return cache.save(entry, [outputs] if isinstance(outputs, pl.DataFrame) else outputs)
 
     def entry(self, cache: Cache, /, *args: P.args, **kwargs: P.kwargs) -> Path:

@@ -14,6 +14,7 @@ from bitextile.errors import InputError
 from bitextile.formats.compression import reading
 from bitextile.formats.limits import MAX_LINE, check_lengths
 from bitextile.formats.rows import ReadOptions, has_nul
+from bitextile.schemas.frames import prefetched
 from bitextile.text.languages import Language
 
 _BLOCK = 4 * MAX_LINE
@@ -71,13 +72,14 @@ def lines(path: Path, options: ReadOptions) -> Iterator[pl.DataFrame]:
     The exception is a file that has none, where a carriage return does.
     """
     first, rest, end = 1, "", ""
-    for block, more in pairwise(chain(blocks(path, options.encoding), [""])):
-        end = end or ("\n" if "\n" in block else "\r")
-        texts = pl.Series([rest + block]).str.split(end).explode()
+    decoded = prefetched(pl.Series([block]) for block in blocks(path, options.encoding))
+    for block, more in pairwise(chain(decoded, [pl.Series()])):
+        end = end or ("\n" if block.str.contains("\n", literal=True).item() else "\r")
+        texts = (rest + block).str.split(end).explode()
         numbers = pl.int_range(first, first + len(texts))
         rows = check_lengths(path, pl.select(line=numbers, text=texts.str.strip_suffix("\r")))
         first, rest = first + len(texts) - 1, texts[-1]
-        yield rows if rest and not more else rows.head(-1)
+        yield rows if rest and more.is_empty() else rows.head(-1)
 
 
 def read(path: Path, langs: Sequence[Language], options: ReadOptions) -> Iterator[pl.DataFrame]:

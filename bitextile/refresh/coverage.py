@@ -44,10 +44,13 @@ def with_coverage(
     for langs, pairs in checked.items():
         if readable(langs) or (ranks := pair_ranks(cache, pairs))["kept"].sum() < _FEWEST:
             continue
-        earlier = ranks.join(_published(previous, langs), "id", "left", maintain_order="left")
-        known[langs] = list(pairs.beside(earlier.select("kept", pl.when("kept").then("coverage"))))
+        kept = ranks.select("id").with_row_index("row").filter(ranks["kept"])
+        earlier = kept.join(_published(previous, langs), "id")
+        scores = pl.repeat(None, len(ranks), dtype=pl.Float32, eager=True)
+        scores = scores.scatter(earlier["row"], earlier["coverage"])
+        known[langs] = list(pairs.beside(ranks.select("kept", coverage=scores)))
         if lacking := [(shard, rows) for shard, rows in known[langs] if _is_lacking(rows)]:
-            sample = ranks.with_row_index("row").filter("kept").bottom_k(_SAMPLE, by="id")
+            sample = kept.bottom_k(_SAMPLE, by="id")
             aligner = _fit(cache, _Sample(pairs, sample.unique("id").sort("id")), langs)
             calls[langs] = [(cache, s.only("src"), rows, aligner, langs) for s, rows in lacking]
     measured = {langs: iter(layers) for langs, layers in run.parts(align_words, calls).items()}
@@ -75,7 +78,7 @@ def _published(previous: Version | None, langs: LanguagePair) -> pl.DataFrame:
     scores = pl.concat(
         [none.lazy(), *(part.scan().select(NUMERIC_ID, "coverage") for part in parts)]
     )
-    return scores.drop_nulls().unique("id", keep="first").collect()
+    return scores.drop_nulls().collect()
 
 
 def _is_lacking(rows: pl.DataFrame) -> bool:

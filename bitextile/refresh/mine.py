@@ -144,6 +144,10 @@ def _proposed(hubs: Sequence[HubPair], options: MiningOptions) -> pl.DataFrame:
 
 def _with_quality(sides: Sides, spans: pl.DataFrame) -> pl.DataFrame:
     """Add the rules' `reasons` to pairs of spans, and `similarity` and `quality` to those with none."""
+    rules, columns = sides.rules, []
     with progress(f"Scoring {pair_name(sides.langs)}", 2 * len(spans)) as advance:
-        ranked = (sides.scorer.ranked(sides.rules(p), PASSED, advance) for p in sides.drafts(spans))
-        return spans.with_columns(pl.concat(p["reasons", "similarity", "quality"] for p in ranked))
+        for pairs in map(rules.apply_built_in, sides.drafts(spans)):
+            ranked = sides.scorer.ranked(rules.apply_custom(pairs), PASSED, advance)
+            # The road asks the user's rules again, since a finished pair has more to read.
+            columns.append(ranked["similarity", "quality"].with_columns(pairs["reasons"]))
+    return spans.with_columns(pl.concat(columns))

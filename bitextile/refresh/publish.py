@@ -67,7 +67,7 @@ def publish(
 ) -> Refreshed:
     """Write the next version, unless it would hold the same files as the newest.
 
-    `accepted` is what the user has let pass so far, or None if the gates are shut.
+    With `--accept`, `accepted` lists what the gates have objected to so far. Without, it is None.
     """
     versions, previous = workspace.versions, workspace.versions.newest()
     sound, sections = list(previous.intact()) if previous else [], list[Section]()

@@ -25,7 +25,7 @@ from bitextile.workspace.models import Models
 from bitextile.workspace.sources import Sources
 
 Prepare = Callable[[pl.DataFrame], Shards]
-"""A step that lacks only its rows: those of a reader, with the number of their file as `input`."""
+"""A step with every argument bound but a reader's rows, which have their file's number as `input`."""
 
 
 def read_sources(

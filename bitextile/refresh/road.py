@@ -5,7 +5,7 @@ so only the shards that are new go through it.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import polars as pl
@@ -62,7 +62,10 @@ def check_pairs(
     checks: Mapping[LanguagePair, Checks],
 ) -> dict[LanguagePair, Shards]:
     """Give each direction's draft pairs their scores, and every reason to reject them."""
-    pairs = with_rules(run, cache, drafts, {langs: checks[langs].rules for langs in drafts})
+    rules = {langs: checks[langs].rules for langs in drafts}
+    pairs = with_rules(run, cache, drafts, rules)
+    if custom := {langs: pairs[langs] for langs in pairs if rules[langs].custom}:
+        pairs |= add_columns(run, cache, apply_custom_rules, custom, lambda k, s: (s, rules[k]))
     pairs = with_scores(run, cache, pairs, {langs: checks[langs].scorer for langs in drafts})
     pairs = add_columns(
         run,
@@ -93,9 +96,12 @@ def check_sentences(
 def with_rules(
     run: Runner, cache: Cache, tables: Mapping[Subject, Shards], rules: Mapping[Subject, RuleSet]
 ) -> dict[Subject, Shards]:
-    return add_columns(
-        run, cache, apply_rules, tables, lambda k, shard: (shard.only(*rules[k].columns), rules[k])
-    )
+    """Add the reasons of the built-in rules. They read only the texts, wherever those stand."""
+
+    def arguments(subject: Subject, shard: Shard) -> Sequence[object]:
+        return shard.only("text", "src", "reasons"), replace(rules[subject], custom=())
+
+    return add_columns(run, cache, apply_rules, tables, arguments)
 
 
 def with_scores(
@@ -120,7 +126,18 @@ def with_scores(
 
 @step(version=1, light=True)
 def apply_rules(shard: Shard, rules: RuleSet) -> pl.DataFrame:
-    return rules(shard.read())[["reasons"]]
+    """Mining and back-translation have already asked the rules about the pairs that are `ruled`."""
+    rows = shard.read().with_row_index("row")
+    if "ruled" not in rows or not rows["ruled"].any():
+        return rules(rows)[["reasons"]]
+    return rows.update(rules(rows.filter(~pl.col("ruled")))["row", "reasons"], on="row")[
+        ["reasons"]
+    ]
+
+
+@step(version=1, light=True)
+def apply_custom_rules(pairs: Shard, rules: RuleSet) -> pl.DataFrame:
+    return rules.apply_custom(pairs.read())[["reasons"]]
 
 
 @step(version=1)
@@ -180,22 +197,16 @@ def add_columns(
     return {k: table.plus(Shards.joined(layers[k])) for k, table in tables.items()}
 
 
-def add_reasons(cache: Cache, table: Shards, flags: pl.DataFrame) -> Shards:
-    """Add reasons from `flags`, which has a true-or-false column for each, and a row for each row."""
-    return Shards(
-        tuple(
-            shard.plus(_flagged(cache, shard.only("reasons"), part).single)
-            if any(column.any() for column in part)
-            else shard
-            for shard, part in table.beside(flags)
-        )
-    )
+def add_reasons(cache: Cache, table: Shards, outcomes: pl.DataFrame) -> Shards:
+    """Add a frame with a row for each row. A true-or-false column is a reason, and others stay."""
+    layers = (_with_outcomes(cache, s.only("reasons"), part) for s, part in table.beside(outcomes))
+    return table.plus(Shards.joined(layers))
 
 
 @step(version=1)
-def _flagged(shard: Shard, flags: pl.DataFrame) -> pl.DataFrame:
-    checks = {name: pl.col(name) for name in flags.columns}
-    return with_reasons(shard.read("reasons").hstack(flags), checks)[["reasons"]]
+def _with_outcomes(shard: Shard, outcomes: pl.DataFrame) -> pl.DataFrame:
+    checks = {name: pl.col(name) for name, kind in outcomes.schema.items() if kind == pl.Boolean}
+    return with_reasons(shard.read("reasons").hstack(outcomes), checks).drop(checks)
 
 
 @step(version=1)

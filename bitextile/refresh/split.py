@@ -8,7 +8,7 @@ import polars as pl
 from bitextile.engine.cache import Cache
 from bitextile.engine.shards import Shard, Shards
 from bitextile.engine.steps import step
-from bitextile.schemas.tables import with_reasons
+from bitextile.refresh.road import add_reasons
 from bitextile.storage.version import DATA
 from bitextile.storage.versions import Versions
 from bitextile.tasks.split import assign
@@ -46,27 +46,23 @@ def split(
     previous, unrecorded = _sentence_splits(versions)
     tested = tested_pairs([newest] if newest else [])
     settled = tested.select(key(pl.col("src")) ^ key(pl.col("tgt"))).to_series().implode()
-    traits = Shards.joined(_traits(cache, shard.only("id", "reasons")) for shard in pairs.each)
+    columns = Shards.joined(
+        _split_columns(cache, shard.only("id", "reasons")) for shard in pairs.each
+    )
     with CachedCollection(cache, pairs, "corpus") as sides:
         corpus = Corpus(
-            traits.columns().with_columns(settled=pl.col("both_keys").is_in(settled)),
+            columns.columns().with_columns(settled=pl.col("both_keys").is_in(settled)),
             members(cache, checked),
             sides,
         )
-        fates, sentences, held_texts = divide(corpus, held, previous, options)
+        outcomes, sentences, held_texts = divide(corpus, held, previous, options)
     split_pairs = {}
     for langs, shards in checked.items():
-        split_pairs[langs] = with_splits(cache, shards, fates.head(shards.count()))
-        fates = fates.slice(shards.count())
+        split_pairs[langs] = add_reasons(cache, shards, outcomes.head(shards.count()))
+        outcomes = outcomes.slice(shards.count())
     keys = pl.concat(rows.filter(pl.col("split") != "train") for rows in (previous, sentences))
     now_held = replace(held, texts=held_texts, keys=keys)
     return Split(checked, split_pairs, pl.concat([unrecorded, sentences]), now_held)
-
-
-def with_splits(cache: Cache, pairs: Shards, fates: pl.DataFrame) -> Shards:
-    """Add each pair's `split` from `fates`, whose other columns are reasons, each true or false."""
-    layers = (_fated(cache, shard.only("reasons"), part) for shard, part in pairs.beside(fates))
-    return pairs.plus(Shards.joined(layers))
 
 
 def members(cache: Cache, pairs: Mapping[LanguagePair, Shards]) -> pl.DataFrame:
@@ -86,14 +82,8 @@ def _members(pairs: Shard, langs: LanguagePair) -> pl.DataFrame:
 
 
 @step(version=1)
-def _traits(pairs: Shard) -> pl.DataFrame:
+def _split_columns(pairs: Shard) -> pl.DataFrame:
     return pairs.read(*assign.COLUMNS, (pl.col("src_key") ^ pl.col("tgt_key")).alias("both_keys"))
-
-
-@step(version=1)
-def _fated(pairs: Shard, fates: pl.DataFrame) -> pl.DataFrame:
-    checks = {name: pl.col(name) for name in fates.columns if name != "split"}
-    return with_reasons(pairs.read("reasons").hstack(fates), checks)["reasons", "split"]
 
 
 def _sentence_splits(versions: Versions) -> tuple[pl.DataFrame, pl.DataFrame]:

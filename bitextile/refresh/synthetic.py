@@ -12,7 +12,7 @@ from bitextile.engine.shards import Shard, Shards, cut_by_content
 from bitextile.engine.steps import step
 from bitextile.refresh import road
 from bitextile.refresh.road import Checks
-from bitextile.refresh.split import Split, with_splits
+from bitextile.refresh.split import Split
 from bitextile.schemas.frames import marked
 from bitextile.schemas.provenance import PLACES
 from bitextile.schemas.tables import KEPT, PAIRS, PASSED, SPLIT, conform, swap_sides, with_reasons
@@ -28,7 +28,8 @@ _PROVENANCE = ("source", "domain", "licence", *PLACES)
 
 def usable(models: Models, langs: LanguagePair, file: Path) -> pl.DataFrame:
     """A round's rows that pass the rules."""
-    return pl.concat(_ruled(Runner(), models, {langs: file})[langs]).filter(PASSED)
+    pairs = pl.concat(_ruled(Runner(), models, {langs: file})[langs])
+    return models.rules.of(*langs).apply_custom(pairs).filter(PASSED)
 
 
 def check_synthetic(
@@ -68,19 +69,19 @@ def keep_apart(
     )
     is_real = pl.col("src_key", "tgt_key") if from_pairs else pl.col("tgt_key")
     rows = pairs.columns("src_key", "tgt_key", PASSED.alias("passed"))
-    fates = rows.select(
+    outcomes = rows.select(
         leak=marked(matches.filter(~IS_HOLDOUT)["row"], len(rows)),
         holdout=marked(matches.filter(IS_HOLDOUT)["row"], len(rows)),
         translated=pl.all_horizontal(is_real.is_in(published.implode())),
     )
     split = pl.when(rows["passed"] & ~pl.any_horizontal(pl.all())).then(pl.lit("train", SPLIT))
-    return with_splits(cache, pairs, fates.with_columns(split=split))
+    return road.add_reasons(cache, pairs, outcomes.with_columns(split=split))
 
 
 def _ruled(
     run: Runner, models: Models, files: Mapping[LanguagePair, Path]
 ) -> dict[LanguagePair, Shards]:
-    """Rounds' rows with the reasons of the rules. Training and publishing share this result."""
+    """Rounds' rows with the reasons of the built-in rules, which training and publishing share."""
     drafts = {
         langs: _round_pairs(models.cache, pl.read_parquet(file, glob=False), langs)
         for langs, file in files.items()

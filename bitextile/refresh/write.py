@@ -59,8 +59,7 @@ class Writer:
         result = _write_group(self.cache, *arguments).each
         if not all(map(self.draft.has, result[1].read()["sha256"])):
             # They were written for a version that is gone, or that a gate stopped.
-            entry = _write_group.entry(self.cache, *arguments)
-            result = self.cache.save(entry, _write_group.compute(*arguments)).each  # type: ignore[arg-type]
+            result = _write_group.again(self.cache, *arguments).each
         counts, files, tested = (shard.read() for shard in result[:3])
         return Counts.model_validate_json(counts.item()), files, tested, result[3:]
 

@@ -45,9 +45,22 @@ def numbered(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         start += len(frame)
 
 
+def among(column: str, values: pl.Series) -> pl.Expr:
+    return pl.col(column).is_in(values.implode())
+
+
 def marked(rows: pl.Series, count: int) -> pl.Series:
     """For each of so many rows, whether its number is among `rows`."""
     return pl.repeat(False, count, eager=True).scatter(rows.unique().sort(), True)
+
+
+def prefetched(items: Iterator[Item]) -> Iterator[Item]:
+    """The same items, none of which is None. Each is made in a thread while the last is used."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
 
 
 def overlapped(step: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

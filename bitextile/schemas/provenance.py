@@ -20,7 +20,9 @@ FILES = pl.col("^(src_|tgt_)?file$")
 FROM_LINE = ("line", "source", "src_line", "tgt_line", "position", "document")
 """The columns that change when a row moves up or down its file."""
 
-_PLACE = r"(?s)^(.*):(\d+)(?:-\d+)?$"
+_ANNOTATOR = r"annotator:(.*?) \(b\d+-\d+[^)]*\) \+ "
+_CREDITS = rf"^(?:.*?, for round \d+ \+ )?(?:{_ANNOTATOR})*"
+_PLACES = r"(?s)^(.*?):(\d+)(?:-\d+)?(?: \+ (.*):(\d+)(?:-\d+)?)?$"
 
 
 def with_places(rows: pl.LazyFrame, line_offset: int) -> pl.LazyFrame:
@@ -50,12 +52,16 @@ def places_from_source() -> dict[str, pl.Expr]:
 
     This is the migration for corpus formats 1 and 2, and for the items of the annotation log.
     """
-    places = pl.col("source").str.split(" + ").list.filter(pl.element().str.contains(_PLACE))
-    columns = {}
-    for side, place in (("src", places.list.first()), ("tgt", places.list.last())):
-        columns[f"{side}_file"] = place.str.extract(_PLACE, 1)
-        columns[f"{side}_line"] = place.str.extract(_PLACE, 2).cast(pl.UInt32)
-    return columns | {"annotator": pl.col("source").str.extract(r"annotator:(.*?) \(b\d+-\d+")}
+    source = pl.col("source")
+    places = source.str.replace(_CREDITS, "").str.extract_groups(_PLACES).struct
+    columns = {
+        "src_file": places[0],
+        "src_line": places[1],
+        "tgt_file": places[2].fill_null(places[0]),
+        "tgt_line": places[3].fill_null(places[1]),
+        "annotator": source.str.extract(_ANNOTATOR),
+    }
+    return {name: column.cast(PLACES[name]) for name, column in columns.items()}
 
 
 def _source(file: str) -> pl.Expr:

@@ -43,7 +43,7 @@ DRAFT_PAIRS = pl.Schema(
         "trusted": pl.Boolean(),
         "declared": pl.String(),  # dev or test, if it is of the user's own set.
         "unfit": pl.Boolean(),  # No reference for dev or test, such as an unedited machine draft.
-        "ruled": pl.Boolean(),  # The rules have already given it their reasons.
+        "ruled": pl.Boolean(),  # The built-in rules have already given it their reasons.
         "other_script": pl.Boolean(),
         "repeat_key": pl.UInt64(),
         "src_key": pl.UInt64(),

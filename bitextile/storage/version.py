@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import compress
 from pathlib import Path
 
 import polars as pl
 
 from bitextile.errors import InputError
+from bitextile.schemas.frames import overlapped
 from bitextile.schemas.manifest import Manifest
 from bitextile.schemas.provenance import places_from_source
 from bitextile.schemas.tables import PAIRS, SENTENCES
@@ -117,7 +119,8 @@ class Version:
 
     def intact(self, pattern: str = "*") -> Iterator[Part]:
         """The files that still have their checksums."""
-        return filter(Part.is_intact, self.parts(pattern))
+        parts = self.parts(pattern)
+        return compress(parts, overlapped(Part.is_intact, parts))
 
 
 def _migrated(rows: pl.LazyFrame) -> pl.LazyFrame:

@@ -11,13 +11,13 @@ from bitextile.engine.cache import Cache
 from bitextile.engine.shards import Shard, Shards
 from bitextile.engine.steps import step
 from bitextile.schemas.tables import DOUBTED, KEPT
-from bitextile.tasks.split.collection import Collection, Findings, Part, searchable
+from bitextile.tasks.split import matching
+from bitextile.tasks.split.collection import Collection, Findings, TextPart, searchable
 from bitextile.tasks.split.held_out import texts_of
 from bitextile.text.hashing import digest
 from bitextile.text.keys import format_1_key
 
 _LETTERS = "row", "text_key", "size", "letters"
-_FINDINGS_VERSION = 1  # Raise it when a search would find other hits in the same texts.
 
 
 class CachedCollection(Collection):
@@ -28,7 +28,7 @@ class CachedCollection(Collection):
 
     def __init__(self, cache: Cache, table: Shards, name: str | None = None) -> None:
         self.cache, self.table = cache, table
-        self._entry = cache.entry("findings", digest([_FINDINGS_VERSION, name]))
+        self._entry = cache.entry("findings", digest([matching.VERSION, name]))
         self._texts = table.only("text", "src").each
         self._letters = [_letters(cache, shard).single for shard in self._texts]
         stored = cache.find(self._entry) if name else None
@@ -59,12 +59,12 @@ class CachedCollection(Collection):
         ]
         return pl.concat(taken)
 
-    def format_1_keys(self, part: Part) -> pl.Series:
+    def format_1_keys(self, part: TextPart) -> pl.Series:
         texts = self._texts[self.parts.index(part)]
         return _format_1_keys(self.cache, texts).single.read().to_series()
 
 
-def _parts(letters: Sequence[Shard], texts: Sequence[Shard] = ()) -> list[Part]:
+def _parts(letters: Sequence[Shard], texts: Sequence[Shard] = ()) -> list[TextPart]:
     """Without `texts`, the parts serve only to count tiles in."""
     parts, start, seen = [], 0, Counter[str]()
     for number, shard in enumerate(letters):
@@ -72,7 +72,7 @@ def _parts(letters: Sequence[Shard], texts: Sequence[Shard] = ()) -> list[Part]:
         name = shard.layers[0].stem
         seen[name] += 1
         hashed = int(digest([name, seen[name]])[:16], 16)
-        parts.append(Part(hashed, start, shard.rows, partial(_read, shard, rows)))
+        parts.append(TextPart(hashed, start, shard.rows, partial(_read, shard, rows)))
         start += rows.rows
     return parts
 

@@ -1,7 +1,9 @@
 """Finding the rows that repeat another, from their keys alone."""
 
+import numpy as np
 import polars as pl
 
+from bitextile.schemas.frames import among
 from bitextile.schemas.tables import KEPT, NUMERIC_ID, PASSED
 
 # All that is held in memory for the whole corpus.
@@ -35,10 +37,11 @@ def duplicate_sentences(sentences: pl.DataFrame) -> pl.DataFrame:
 
 def duplicate_pairs(pairs: pl.DataFrame) -> pl.DataFrame:
     """Of kept pairs with the same keys, all but the best are a `duplicate` or a `near_duplicate`."""
+    # Sorting millions of keys is several times as fast as hashing them.
+    keys = np.sort(pairs["key"].filter(pairs["kept"]).to_numpy())
     repeated = (
         pairs.with_row_index("row")
-        .filter("kept")
-        .filter(pl.col("key").is_duplicated())
+        .filter("kept", among("key", pl.Series(keys[1:][keys[1:] == keys[:-1]])))
         .sort("rank", -pl.col("quality").fill_null(0), "row")
         .with_columns(exact=~pl.col("id").is_first_distinct())
         .filter(~pl.col("key").is_first_distinct())

@@ -57,27 +57,26 @@ class RuleSet:
         identifier = identify.load(self.identifier).revision
         return _VERSION, [*RULES, *TEXT_RULES], self.langs, identifier, options, custom
 
-    @property
-    def columns(self) -> list[str]:
-        """The columns that it reads."""
-        custom = (rule.columns(self.langs[0], self.langs[1], self.options) for rule in self.custom)
-        return ["text", "src", "tgt", "reasons", *(name for names in custom for name in names)]
-
     def __call__(self, rows: pl.DataFrame) -> pl.DataFrame:
-        if "ruled" in rows and rows["ruled"].any():
-            new = self(rows.with_row_index("at").filter(~pl.col("ruled")))
-            return rows.with_row_index("at").update(new["at", "reasons"], on="at").drop("at")
-        checks = self._on_pairs(rows) if len(self.langs) > 1 else self._on_text("text", *self.langs)
+        return self.apply_custom(self.apply_built_in(rows))
+
+    def apply_built_in(self, rows: pl.DataFrame) -> pl.DataFrame:
+        if len(self.langs) == 1:
+            return self._apply(rows, self._on_text("text", *self.langs))
+        src, tgt = self.langs
+        on_src, on_tgt = self._on_text("src", src), self._on_text("tgt", tgt)
+        checks = {name: check(src, tgt, self.options) for name, check in RULES.items()}
+        return self._apply(rows, checks | {name: on_src[name] | on_tgt[name] for name in on_src})
+
+    def apply_custom(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        """The user's rules may read any column, and not only the texts."""
+        failed = {r.name: r(pairs, self.langs[0], self.langs[1], self.options) for r in self.custom}
+        return self._apply(pairs, {name: pl.lit(column) for name, column in failed.items()})
+
+    def _apply(self, rows: pl.DataFrame, checks: dict[str, pl.Expr]) -> pl.DataFrame:
         judged = ~pl.col("reasons").list.contains("empty")  # An empty row needs no other reason.
         used = {name: check for name, check in checks.items() if name not in self.options.off}
         return with_reasons(rows, {name: check & judged for name, check in used.items()})
-
-    def _on_pairs(self, pairs: pl.DataFrame) -> dict[str, pl.Expr]:
-        (src, tgt), options = self.langs, self.options
-        on_src, on_tgt = self._on_text("src", src), self._on_text("tgt", tgt)
-        checks = {name: check(src, tgt, options) for name, check in RULES.items()}
-        checks |= {name: on_src[name] | on_tgt[name] for name in on_src}
-        return checks | {rule.name: pl.lit(rule(pairs, src, tgt, options)) for rule in self.custom}
 
     def _on_text(self, column: str, lang: Language) -> dict[str, pl.Expr]:
         text, identifier = pl.col(column), identify.load(self.identifier)

@@ -29,13 +29,6 @@ class CustomRule:
         except Exception as error:
             raise self._failure(error) from error
 
-    def columns(self, src: Language, tgt: Language, options: Thresholds) -> list[str]:
-        """The columns that it reads."""
-        try:
-            return pl.struct(self.function(src, tgt, options)).meta.root_names()
-        except Exception as error:
-            raise self._failure(error) from error
-
     def __call__(
         self, pairs: pl.DataFrame, src: Language, tgt: Language, options: Thresholds
     ) -> pl.Series:

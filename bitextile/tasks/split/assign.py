@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import scipy
 
-from bitextile.schemas.frames import marked
+from bitextile.schemas.frames import among, marked
 from bitextile.schemas.tables import KEPT, NUMERIC_ID, SPLIT
 from bitextile.tasks.split.sampling import SplitOptions, sample
 
@@ -64,7 +64,7 @@ def assign(
         links.drop_nulls().group_by("row").agg(inherited=_split.min(), torn=_split.n_unique() > 1)
     )
     live = live.join(inherited, on="row", how="left").filter(pl.col("torn").ne_missing(True))
-    live = live.filter(~_among("row", _crowding(links)))
+    live = live.filter(~among("row", _crowding(links)))
     fresh = links.filter(_split.is_null()).join(live, on="row", how="semi")["row", "key"]
 
     closed = pairs.select("langs", split=_declared).drop_nulls().unique()
@@ -72,18 +72,20 @@ def assign(
     sound = live.filter(pl.col("inherited").is_null() | (pl.col("inherited") == _split))
     sound = _within_limit(sound.join(closed, on=["langs", "split"], how="anti"), options.limit)
 
-    split = pl.when(~((_declared == "dev") & _among("row", tested))).then(_declared)
+    split = pl.when(~((_declared == "dev") & among("row", tested))).then(_declared)
     pairs = pairs.join(sound, on="row", how="left", maintain_order="left")
     pairs = pairs.with_columns(split=pl.when("kept").then(pl.coalesce(split, _split)))
     new = fresh.join(live.select("row", "split"), on="row").drop("row")
     splits = pl.select(pl.when(stays).then(pl.lit("train", SPLIT))).to_series()
     groups = pl.repeat(None, len(everyone), dtype=pl.Int32, eager=True)
-    fates = everyone.with_columns(
+    outcomes = everyone.with_columns(
         split=splits.scatter(pairs["row"], pairs["split"].cast(SPLIT)),
         group=groups.scatter(pairs["row"], pairs["group"]),
     )
     return Splits(
-        fates.select("split", "group", leak=pl.col("kept") & ~pl.col("holdout") & _split.is_null()),
+        outcomes.select(
+            "split", "group", leak=pl.col("kept") & ~pl.col("holdout") & _split.is_null()
+        ),
         pl.concat([known, new]).unique().join(previous, on=["key", "split"], how="anti"),
     )
 
@@ -104,12 +106,8 @@ def _within_limit(pairs: pl.DataFrame, limit: int) -> pl.DataFrame:
     return pl.concat([pairs.filter(split="train"), fitting])["row", "split", "group"]
 
 
-def _among(column: str, values: pl.Series) -> pl.Expr:
-    return pl.col(column).is_in(values.implode())
-
-
 def _rows_with(members: pl.DataFrame, keys: pl.Series) -> pl.Series:
-    return members.filter(_among("key", keys))["row"]
+    return members.filter(among("key", keys))["row"]
 
 
 def _grouped(pairs: pl.DataFrame, fresh: pl.DataFrame) -> pl.DataFrame:
@@ -140,13 +138,13 @@ def _place(
     large = pairs.filter(pl.len().over("group", "langs") > _LARGEST_GROUP)["group"]
     unfit = pairs.filter("unfit")["group"]
     pairs = pairs.join(inherited, on="group", how="left").with_columns(
-        split=pl.when(_among("group", large)).then(pl.lit("train")).otherwise(_split)
+        split=pl.when(among("group", large)).then(pl.lit("train")).otherwise(_split)
     )
     for split in ("test", "dev"):
         barred = pairs.join(closed.filter(_split == split), on="langs", how="semi")["group"]
-        free = _split.is_null() & ~_among("group", pl.concat([barred, unfit]))
+        free = _split.is_null() & ~among("group", pl.concat([barred, unfit]))
         drawn = sample(pairs.with_columns(free=free), staying, split, options)
         pairs = pairs.with_columns(
-            split=pl.when(_among("group", drawn)).then(pl.lit(split)).otherwise(_split)
+            split=pl.when(among("group", drawn)).then(pl.lit(split)).otherwise(_split)
         )
     return pairs.with_columns(_split.fill_null("train"))

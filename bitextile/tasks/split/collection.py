@@ -25,7 +25,7 @@ HITS = pl.Schema(
 
 
 @dataclass(frozen=True)
-class Part:
+class TextPart:
     """A piece of a collection that fits in memory."""
 
     name: int
@@ -42,7 +42,7 @@ class Part:
 class Findings:
     """What searches have found out about one state of a collection."""
 
-    parts: Sequence[Part] = ()
+    parts: Sequence[TextPart] = ()
     frequencies: pl.DataFrame = field(default_factory=FREQUENCIES.to_frame)
     """How often each tile occurs."""
     queries: pl.DataFrame = field(default_factory=QUERIES.to_frame)
@@ -53,7 +53,7 @@ class Findings:
 class Collection:
     """Cleaned texts to search. Several may have one `row`, as the sides of a pair do."""
 
-    def __init__(self, parts: Sequence[Part], earlier: Findings | None = None) -> None:
+    def __init__(self, parts: Sequence[TextPart], earlier: Findings | None = None) -> None:
         self.parts = parts
         self.earlier = earlier or Findings()
         """From when the collection had other parts. A search repeats none of that work."""
@@ -64,9 +64,9 @@ class Collection:
     def of(cls, texts: pl.DataFrame) -> Self:
         """From a frame in memory, with `row` and `text`."""
         rows = searchable(texts)
-        return cls([Part(0, 0, len(rows), lambda columns: rows.select(columns))])
+        return cls([TextPart(0, 0, len(rows), lambda columns: rows.select(columns))])
 
-    def changes(self) -> Iterator[tuple[Findings, list[Part], list[Part]]]:
+    def changes(self) -> Iterator[tuple[Findings, list[TextPart], list[TextPart]]]:
         """What a search may start from, best first, with the parts added and removed since.
 
         The last has no parts and no findings, so that everything is left to do.
@@ -93,7 +93,7 @@ class Collection:
         texts = self.parts[0].read(("row", "text", "lang"))
         return texts.filter(pl.col("row").is_in(rows.implode())).with_columns(doubted=False)
 
-    def format_1_keys(self, part: Part) -> pl.Series:
+    def format_1_keys(self, part: TextPart) -> pl.Series:
         return part.read(["text"]).select(format_1_key(pl.col("text"))).to_series()
 
 

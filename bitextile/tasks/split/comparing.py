@@ -5,7 +5,7 @@ from itertools import accumulate, starmap
 import polars as pl
 
 from bitextile.schemas.tables import conform
-from bitextile.tasks.split.collection import HITS, Part
+from bitextile.tasks.split.collection import HITS, TextPart
 from bitextile.tasks.split.members import FORMULA
 from bitextile.tasks.split.passages import LEAD_IN, LONG
 from bitextile.tasks.split.rewording import UNSPACED, first_change, skeletons, units
@@ -46,7 +46,7 @@ class Comparison:
         self._queries, self._sought, self._tiles = queries["key", "query"], sought, tiles
         self._rewordings = hits.drop_nulls("place")["query", "place", "text_key"]
 
-    def hits(self, part: Part) -> pl.DataFrame:
+    def hits(self, part: TextPart) -> pl.DataFrame:
         texts = part.read(("row", "text_key", "size", "letters", "text"))
         likely = self._likely(texts)
         holds = pl.col("letters").bin.contains(pl.col("passage_letters"))

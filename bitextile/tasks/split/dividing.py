@@ -62,12 +62,12 @@ def divide(corpus: Corpus, held: HeldOut, previous: pl.DataFrame, options: Split
 
     splits = assigned.pairs["split"]
     is_leak = ~_IS_USERS & marked(barred(matches, splits)["row"], count)
-    fates = pairs.select(
+    outcomes = pairs.select(
         split=pl.when(~is_leak).then(splits),
         holdout="holdout",
         leak=is_leak | assigned.pairs["leak"],
     )
-    return Divided(fates, assigned.sentences, held.plus(_withheld(corpus, fates)).texts)
+    return Divided(outcomes, assigned.sentences, held.plus(_withheld(corpus, outcomes)).texts)
 
 
 def _is_tested(assigned: Splits) -> pl.Series:
@@ -88,9 +88,9 @@ def _repeated(echoes: pl.DataFrame, tentative: Splits) -> pl.Series:
     return echoes.filter(parted & splits.gather(echoes["row"]).is_not_null())["pair"]
 
 
-def _withheld(corpus: Corpus, fates: pl.DataFrame) -> pl.DataFrame:
+def _withheld(corpus: Corpus, outcomes: pl.DataFrame) -> pl.DataFrame:
     """The sides of the pairs that are in dev or test, or that a holdout keeps out, with that `role`."""
     split = pl.when(pl.col("split").is_in(_TESTED)).then(pl.col("split").cast(pl.String))
-    roles = fates.select(pl.when("holdout").then(pl.lit("holdout")).otherwise(split)).to_series()
+    roles = outcomes.select(pl.when("holdout").then(pl.lit("holdout")).otherwise(split)).to_series()
     texts = corpus.sides.take(roles.is_not_null().arg_true())
     return texts.with_columns(role=roles.gather(texts["row"]))

@@ -10,7 +10,7 @@ import polars as pl
 from bitextile.schemas.frames import marked
 from bitextile.schemas.tables import HELD, SENTENCE_SPLITS, conform
 from bitextile.tasks.split.collection import Collection, searchable
-from bitextile.tasks.split.matching import matches
+from bitextile.tasks.split.matching import VERSION, matches
 from bitextile.tasks.split.passages import passages
 from bitextile.text.hashing import digest, hashed
 from bitextile.text.languages import UNDETERMINED, Language, Traits, language
@@ -50,7 +50,9 @@ class HeldOut:
     @cached_property
     def cache_key(self) -> str:
         keys = self.keys.group_by("split").agg(pl.col("key").sum()).sort("split").rows()
-        return digest([texts_digest(self.texts), keys, self.has_format_1_keys, self.traits])
+        return digest(
+            [VERSION, texts_digest(self.texts), keys, self.has_format_1_keys, self.traits]
+        )
 
     def find(self, collection: Collection) -> pl.DataFrame:
         """Each `row` that gives something away, with the columns of that in `texts`."""
@@ -76,7 +78,7 @@ class HeldOut:
         One from a `doubted` pair gets no `original`, so it is held out only while that pair is there.
         """
         listed = self.texts.filter(IS_HOLDOUT, IS_LISTED)
-        if (found := self._matches(listed, pairs)).is_empty():
+        if listed.is_empty() or (found := self._matches(listed, pairs)).is_empty():
             return self
         sides = searchable(pairs.take(found["row"]))
         is_most = pl.col("share") >= _OF_A_SIDE

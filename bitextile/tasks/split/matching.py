@@ -21,6 +21,8 @@ from bitextile.tasks.split.passages import LONG, SHORT, Kind
 from bitextile.tasks.split.tiles import Tiles
 from bitextile.text.hashing import hashed
 
+VERSION = 1  # Raise it when the same texts would match otherwise.
+
 # A text has a `size` and a passage a `length`, both in letters of English.
 _size, _length, _how, _kind = map(pl.col, ("size", "length", "how", "kind"))
 _SHORTEST_SOUGHT = 13  # A shorter line, such as "Good morning.", is in other texts by chance.

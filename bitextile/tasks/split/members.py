@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
+from bitextile.schemas.frames import among
 from bitextile.text.keys import is_empty, key
 from bitextile.text.languages import UNDETERMINED, Language, LanguagePair
 from bitextile.text.sentences import sentences
@@ -64,6 +66,12 @@ def pair_members(pairs: pl.DataFrame, langs: LanguagePair) -> pl.DataFrame:
     return members.unique(["row", "key", "within"], keep="first", maintain_order=True)
 
 
+def _lacking(keys: pl.Series, others: pl.Series) -> pl.Series:
+    """The keys that are not among the others. With millions, sorting is far faster than hashing."""
+    wanted, known = np.sort(keys.to_numpy()), np.sort(others.to_numpy())
+    return pl.Series(wanted[known.take(known.searchsorted(wanted), mode="clip") != wanted])
+
+
 def undecided(
     members: pl.DataFrame, previous: pl.DataFrame, declared: pl.Series
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -72,14 +80,13 @@ def undecided(
     Any other pair stays in train: all its sentences are there, and none is in a `declared` row.
     After a first version that is nearly every pair, so splitting costs what has changed.
     """
-
-    def among(column: str, values: pl.Series) -> pl.Expr:
-        return pl.col(column).is_in(values.implode())
-
+    if previous.is_empty():
+        return linking(members, previous["key"]), previous
     tested = previous.filter(pl.col("split") != "train")["key"]
     claimed = pl.concat([tested, members.filter(among("row", declared))["key"]])
-    unsettled = members.filter(~among("key", previous["key"]) | among("key", claimed))
-    rows = linking(unsettled, claimed.filter(claimed.is_in(previous["key"].implode())))["row"]
+    open_keys = pl.concat([claimed, _lacking(members["key"], previous["key"])])
+    unsettled = members.filter(among("key", open_keys))
+    rows = linking(unsettled, previous.filter(among("key", claimed))["key"])["row"]
     keys = members.filter(among("row", rows))["key"]
     known = previous.filter(among("key", keys))
     return linking(members.filter(among("key", keys)), known["key"]).filter(
