@@ -108,6 +108,7 @@ def test_one_edit_in_the_middle_costs_one_shard(large, edit, monkeypatch, tmp_pa
     )
 
 
+@pytest.mark.slow
 def test_any_run_of_edits_gives_what_a_run_with_no_cache_gives(large, tmp_path):
     (folder, lines), draw = large, random.Random(2)
     for _ in range(5):
@@ -128,6 +129,7 @@ def test_any_run_of_edits_gives_what_a_run_with_no_cache_gives(large, tmp_path):
     assert bitextile.verify(latest(folder), folder).ok
 
 
+@pytest.mark.slow
 def test_the_size_of_shards_changes_no_pair(large, monkeypatch):
     folder, _ = large
     before = published(folder, "*/zh-en/*")
@@ -167,7 +169,7 @@ def test_a_mined_pair_meets_the_rules_once(monkeypatch):
     monkeypatch.setattr(
         RuleSet,
         "apply_built_in",
-        lambda rules, rows: ruled.update(rows["id"]) or apply(rules, rows),
+        lambda rules, rows: ruled.update(rows.get_column("id", default=())) or apply(rules, rows),
     )
     mined = bitextile.mine(ANSWERS["zh"][:12], ANSWERS["en"][:12], ("zh", "en"))
     assert [ruled[id_] for id_ in mined["id"]] == [1] * 12

@@ -192,6 +192,7 @@ with serving(Workspace(sys.argv[1]), listener := listening("127.0.0.1", 0)):
     time.sleep(600)"""
 
 
+@pytest.mark.slow
 def test_twenty_clients_lose_nothing_that_was_confirmed_even_to_a_kill(tmp_path):
     folder = with_text_to_translate(tmp_path)
     secrets = [batch_for(folder, f"a{n}", "zh", "en", *[{"src": "一"}] * 30) for n in range(20)]

@@ -19,6 +19,7 @@ from bitextile.refresh.documents import aligned_whole
 from bitextile.refresh.mine import mine_pairs
 from bitextile.refresh.road import Checks
 from bitextile.refresh.sides import Sides
+from bitextile.schemas.frames import prefetched
 from bitextile.schemas.manifest import Counts
 from bitextile.schemas.tables import PAIRS, PASSED, conform
 from bitextile.text.languages import Language, LanguagePair
@@ -218,7 +219,7 @@ def _write(frames: Iterable[pl.DataFrame], kept: File, rejected: File | None = N
         if rejected:
             tsv_columns = "src", "tgt", "reasons", "source"
             reject = files.enter_context(formats.writer(Path(rejected), tsv_columns))
-        for frame in frames:
+        for frame in prefetched(iter(frames)):
             pairs = conform(frame, PAIRS)
             keep(pairs.filter(PASSED))
             if rejected:
