@@ -10,6 +10,7 @@ from typing import Self, TypeVar
 
 Advance = Callable[[int], None]
 Part = TypeVar("Part")
+Result = TypeVar("Result")
 
 _QUIET_SECONDS = 2.0  # A step that ends sooner prints nothing.
 _TERMINAL_SECONDS = 0.2
@@ -92,17 +93,18 @@ class _Parts:
 _PARTS: ContextVar[_Parts | None] = ContextVar("parts", default=None)
 
 
-def in_parts(parts: Sequence[Part]) -> Iterator[Part]:
-    """Yield each part in turn. Meanwhile `progress` tells the time that is left for all of them."""
+def in_parts(work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
+    """Work on each part in turn. Meanwhile `progress` tells the time that is left for all of them."""
     with Status() as status:
-        before, whole = _PARTS.get(), _Parts(status, len(parts))
-        _PARTS.set(whole if len(parts) > 1 else before)
+        whole, results = _Parts(status, len(parts)), []
+        token = _PARTS.set(whole if len(parts) > 1 else None)
         try:
             for part in parts:
-                yield part
+                results.append(work(part))
                 whole.done += 1
         finally:
-            _PARTS.set(before)
+            _PARTS.reset(token)
+    return results
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import pickle
 import random
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -14,7 +15,8 @@ from bitextile.engine.cache import Cache
 from bitextile.engine.rows import RowStore
 from bitextile.engine.runner import Runner
 from bitextile.engine.shards import LARGEST, SMALLEST, cut_by_content
-from bitextile.engine.steps import Step, step
+from bitextile.engine.steps import Step, key_of, step
+from bitextile.schemas.tables import SPLIT
 from bitextile.text.languages import language
 
 CALLS = []
@@ -45,6 +47,15 @@ def test_a_step_runs_once_for_the_same_content_arguments_and_version(cache):
     Step(scaled.compute, version=2, light=False)(cache, numbers(cache, 2, 1), 4)
     assert CALLS == [3, 4, 4, 4]
     assert pickle.loads(pickle.dumps(scaled)) is scaled
+
+
+def test_frames_that_differ_anywhere_have_different_keys():
+    schema = {"a": pl.Boolean, "b": pl.Boolean, "split": SPLIT, "src": pl.String, "tgt": pl.String}
+    flags, texts = (None, False, True), (None, "", "a", "b", "ab")
+    rows = list(product(flags, flags, (None, "train", "dev"), texts, texts))
+    frames = [[row] for row in rows] + [rows[:2], rows[1::-1], []]
+    keys = {key_of(pl.DataFrame(frame, schema, orient="row")) for frame in frames}
+    assert len(keys) == len(frames)
 
 
 def test_a_step_does_not_depend_on_layers_that_it_is_not_given(cache):

@@ -6,6 +6,7 @@ import threading
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import polars as pl
 import psutil
@@ -19,6 +20,7 @@ from bitextile.flows import server
 from bitextile.flows.dependencies import Dependencies
 from bitextile.flows.graphs import backtranslate
 from bitextile.flows.graphs.refresh import refresh
+from bitextile.flows.server import Server
 from bitextile.progress import note
 from bitextile.text.languages import language
 from bitextile.workspace import inputs
@@ -166,3 +168,20 @@ def test_a_task_depends_on_whichever_made_a_part_of_its_arguments():
     assert dependencies.of([{"zh": passed_on}]) == {"score"}
     assert dependencies.of([second]) == {"score"}
     assert dependencies.of([Piece(()), None]) == set()
+
+
+def test_a_request_is_sent_again_while_the_servers_database_is_locked():
+    statuses = [503, 503, 200]
+
+    class Busy(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            self.send_response(statuses.pop(0))
+            self.end_headers()
+            self.wfile.write(body)
+
+    with HTTPServer(("127.0.0.1", 0), Busy) as mock:
+        threading.Thread(target=mock.serve_forever, daemon=True).start()
+        answer = Server(f"http://127.0.0.1:{mock.server_port}", None).request("POST", "/", [1])
+        mock.shutdown()
+    assert (answer, statuses) == ([1], [])

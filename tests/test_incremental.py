@@ -66,6 +66,7 @@ def rows_seen(monkeypatch):
     count("prepared", read, "draft_pairs", lambda rows, langs: len(rows))
     count("ruled", RuleSet, "apply_built_in", lambda rules, rows: len(rows))
     count("decided", road.deciding, "decide", lambda rows, thresholds: len(rows))
+    count("aligned", coverage, "divided", lambda rows, langs: len(rows))
     count("searched", Comparison, "hits", lambda comparison, part: part.size // 2)
     return seen
 
@@ -87,7 +88,7 @@ def test_one_edit_in_the_middle_costs_one_shard(large, edit, monkeypatch, tmp_pa
     expected = without_cache(folder, tmp_path / "copy")
     seen = rows_seen(monkeypatch)
     assert bitextile.refresh(folder).manifest.checksums == expected
-    assert 100 < seen["prepared"] == seen["ruled"] == seen["decided"] <= 200
+    assert 100 < seen["prepared"] == seen["ruled"] == seen["decided"] == seen["aligned"] <= 200
     assert (
         seen["searched"] <= 2 * seen["prepared"]
     )  # For the holdout, and for all that is held out.
@@ -150,6 +151,16 @@ def test_pruning_spares_what_the_next_edit_needs(large, monkeypatch):
     write(folder / "pairs.tsv", *lines, made_up(random.Random(3)))
     bitextile.refresh(folder)
     assert 0 < seen["prepared"] == seen["ruled"] <= 200
+
+
+def test_an_aligner_serves_until_the_pairs_have_doubled(large):
+    (folder, lines), draw = large, random.Random(4)
+    aligners = []
+    for count in (0, 900, 200):
+        lines += [made_up(draw) for _ in range(count)]
+        write(folder / "pairs.tsv", *lines)
+        aligners.append(bitextile.refresh(folder).manifest.checksums["aligner-zh-en.parquet"])
+    assert aligners[0] == aligners[1] != aligners[2]
 
 
 def test_a_rule_that_reads_line_numbers_sees_the_true_ones(large):

@@ -10,6 +10,7 @@ from bitextile.backtranslation import training
 from bitextile.backtranslation.context import Context
 from bitextile.backtranslation.recipe import Recipe
 from bitextile.engine.cache import Cache
+from bitextile.engine.shards import Shards
 from bitextile.engine.steps import step
 from bitextile.models.translate import Decoding, Translator, best, load
 from bitextile.models.translate.command import Command
@@ -34,9 +35,9 @@ class RoundTranslator:
         return self.langs, self.loop.name, self.loop.options, self.loop.rounds[-1]
 
     def translate(self, cache: Cache, texts: pl.Series, decoding: Decoding) -> pl.Series:
-        chunks = in_parts([texts.slice(start, _CHUNK) for start in range(0, len(texts), _CHUNK)])
-        parts = (_translated(cache, self, chunk, decoding).columns("text") for chunk in chunks)
-        return pl.concat(parts)["text"]
+        chunks = [texts.slice(start, _CHUNK) for start in range(0, len(texts), _CHUNK)]
+        parts = in_parts(lambda chunk: _translated(cache, self, chunk, decoding), chunks)
+        return Shards.joined(parts).columns()["text"]
 
 
 @step(version=1)

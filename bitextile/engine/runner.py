@@ -77,7 +77,7 @@ class Runner:
             if len(calls) > 1 and isinstance(function, Step) and function.light:
                 results += self._two_at_a_time(calls)
             else:  # One at a time, since a model already uses every core.
-                results += [self.execute(call) for call in in_parts(calls)]
+                results += in_parts(self.execute, calls)
         return results
 
     def subflow(self, graph: Callable[..., Result], *arguments: Any) -> Result:

@@ -15,8 +15,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib import request as http
 
+import urllib3
 from filelock import FileLock, Timeout
 
 from bitextile.errors import InputError
@@ -25,7 +25,16 @@ from bitextile.progress import note
 HISTORY = ".prefect"
 LOOPBACK = "127.0.0.1"
 _SERVING, _ADDRESS = "serving.lock", "serving.json"
-_DIRECT, _TIMEOUT_SECONDS = http.build_opener(http.ProxyHandler({})), 90
+# The server answers 503 while its database is locked, and has then done nothing.
+_RETRIES = urllib3.Retry(
+    None,
+    connect=0,
+    read=0,
+    status=8,
+    allowed_methods=None,
+    status_forcelist=[503],
+    backoff_factor=0.05,
+)
 
 Request = Callable[[str, str, object], Any]
 """Takes the method, path and JSON body of a call to Prefect's REST API, and gives the answer."""
@@ -47,10 +56,18 @@ class Server:
         headers = {"Content-Type": "application/json"}
         if self.password:
             headers["Authorization"] = f"Basic {base64.b64encode(self.password.encode()).decode()}"
-        data = json.dumps(body, default=str).encode() if body is not None else None
-        sent = http.Request(self.url + path, data, headers, method=method)
-        with _DIRECT.open(sent, timeout=_TIMEOUT_SECONDS) as response:
-            return json.loads(response.read() or "null")
+        data = json.dumps(body, default=str) if body is not None else None
+        response = urllib3.request(
+            method,
+            self.url + path,
+            body=data,
+            headers=headers | {"Connection": "close"},
+            retries=_RETRIES,
+            timeout=90,
+        )
+        if response.status >= 400:
+            raise OSError(f"The Prefect server answered {path} with status {response.status}.")
+        return json.loads(response.data or "null")
 
 
 @dataclass(frozen=True)

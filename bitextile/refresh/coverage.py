@@ -1,9 +1,13 @@
 """`coverage` for languages that the encoder cannot read, from the statistical aligner.
 
 It rejects nothing: with little data, even a right pair has few links that other pairs bear out.
+
+An aligner learns from a sample of the pairs. Nearly any change to a large corpus would alter that
+sample a little, and with it every score and every file. So a version stores an aligner that had a
+full sample, and later versions use it until the corpus has doubled.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,95 +18,84 @@ from bitextile.engine.runner import Runner
 from bitextile.engine.scores import readable
 from bitextile.engine.shards import Shard, Shards
 from bitextile.engine.steps import step
-from bitextile.refresh.road import pair_ranks
-from bitextile.schemas.tables import NUMERIC_ID
-from bitextile.storage.version import Version
+from bitextile.refresh.road import KEPT_COLUMNS, add_columns, pair_ranks
+from bitextile.schemas.tables import KEPT
+from bitextile.storage.version import Version, aligner_file
 from bitextile.tasks.align.statistical import Aligner, divided
 from bitextile.text.languages import LanguagePair, pair_name
 
 _FEWEST, _SAMPLE = 100, 20_000
 _AT_ONCE = 5_000
+# An aligner knows words by Polars' hash, which another release of Polars may compute otherwise.
+_HASH_CHECK = pl.lit("word").hash()
 
 
 @dataclass(frozen=True)
-class _Sample:
-    """The pairs that an aligner is fitted on. An id is a hash of the texts, so it stands for them."""
-
-    pairs: Shards
-    rows: pl.DataFrame
-
-    @property
-    def cache_key(self) -> object:
-        return self.rows["id"]
+class Covered:
+    pairs: dict[LanguagePair, Shards]
+    aligners: dict[LanguagePair, pl.DataFrame]
+    """Those that the version is to store."""
 
 
 def with_coverage(
     run: Runner, cache: Cache, checked: Mapping[LanguagePair, Shards], previous: Version | None
-) -> dict[LanguagePair, Shards]:
+) -> Covered:
     """Add `coverage` to the kept pairs of each language pair that the encoder cannot read."""
-    known, calls = {}, {}
+    aligners, stored = {}, {}
     for langs, pairs in checked.items():
-        if readable(langs) or (ranks := pair_ranks(cache, pairs))["kept"].sum() < _FEWEST:
+        if readable(langs) or (count := int(pair_ranks(cache, pairs)["kept"].sum())) < _FEWEST:
             continue
-        kept = ranks.select("id").with_row_index("row").filter(ranks["kept"])
-        earlier = kept.join(_published(previous, langs), "id")
-        scores = pl.repeat(None, len(ranks), dtype=pl.Float32, eager=True)
-        scores = scores.scatter(earlier["row"], earlier["coverage"])
-        known[langs] = list(pairs.beside(ranks.select("kept", coverage=scores)))
-        if lacking := [(shard, rows) for shard, rows in known[langs] if _is_lacking(rows)]:
-            sample = kept.bottom_k(_SAMPLE, by="id")
-            aligner = _fit(cache, _Sample(pairs, sample.unique("id").sort("id")), langs)
-            calls[langs] = [(cache, s.only("src"), rows, aligner, langs) for s, rows in lacking]
-    measured = {langs: iter(layers) for langs, layers in run.parts(align_words, calls).items()}
-    covered = dict(checked)
-    for langs, shards in known.items():
-        layers = (
-            next(measured[langs]) if _is_lacking(rows) else cache.store([_layer(rows["coverage"])])
-            for _, rows in shards
-        )
-        covered[langs] = checked[langs].plus(Shards.joined(layers))
-    return covered
-
-
-def _published(previous: Version | None, langs: LanguagePair) -> pl.DataFrame:
-    """The scores that stay as they were published.
-
-    Nearly any change alters a large corpus's sample a little, and with it every score. So once the
-    sample is full, and more pairs would make the aligner no better, a pair keeps its first score.
-    """
-    name, none = pair_name(langs), pl.DataFrame(schema={"id": pl.UInt64, "coverage": pl.Float32})
-    counts = previous.manifest.pairs.get(name) if previous else None
-    if not (previous and counts and counts.kept >= _SAMPLE and {*langs} <= {*previous.languages}):
-        return none
-    parts = (*previous.intact(f"data/{name}/*"), *previous.intact(f"rejected/{name}/pairs-*"))
-    scores = pl.concat(
-        [none.lazy(), *(part.scan().select(NUMERIC_ID, "coverage") for part in parts)]
+        aligner = _stored(previous, langs, count)
+        if aligner is None:
+            aligner = _fit(cache, pairs.only("src", *KEPT_COLUMNS), langs, cache).columns()
+        aligners[langs] = _tables(cache, aligner).single
+        if aligner["pairs"][0] >= _SAMPLE:
+            stored[langs] = aligner
+    covered = add_columns(
+        run,
+        cache,
+        align_words,
+        {langs: checked[langs] for langs in aligners},
+        lambda langs, shard: (shard.only("src", *KEPT_COLUMNS), aligners[langs], langs),
     )
-    return scores.drop_nulls().collect()
+    return Covered({**checked, **covered}, stored)
 
 
-def _is_lacking(rows: pl.DataFrame) -> bool:
-    return (rows["kept"] & rows["coverage"].is_null()).any()
-
-
-def _layer(scores: pl.Series) -> pl.DataFrame:
-    """Through NumPy, so that the same scores give the same bytes wherever they come from."""
-    return pl.Series("coverage", scores.to_numpy(), pl.Float32, nan_to_null=True).to_frame()
+def _stored(previous: Version | None, langs: LanguagePair, count: int) -> pl.DataFrame | None:
+    """The last version's aligner, if it will still do for so many pairs."""
+    if previous and {*langs} <= {*previous.languages}:
+        for part in previous.intact(aligner_file(pair_name(langs))):
+            aligner = part.stored().collect()
+            if aligner.select((pl.col("check") == _HASH_CHECK) & (count < 2 * pl.col("pairs")))[
+                0, 0
+            ]:
+                return aligner
+    return None
 
 
 @step(version=1)
-def _fit(sample: _Sample, langs: LanguagePair) -> Iterator[pl.DataFrame]:
-    aligner = Aligner.fit(*divided(sample.pairs.take(sample.rows["row"], ["src", "tgt"]), langs))
-    yield from (aligner.pairs, *aligner.shares)
+def _fit(pairs: Shards, langs: LanguagePair, cache: Cache) -> pl.DataFrame:
+    """An aligner's three tables as one, with the number of `pairs` that its sample was drawn from."""
+    kept = pair_ranks(cache, pairs).with_row_index("row").filter("kept")
+    sample = kept.bottom_k(_SAMPLE, by="id").unique("id").sort("id")
+    aligner = Aligner.fit(*divided(pairs.take(sample["row"], ["src", "tgt"]), langs))
+    tables = (t.with_columns(table=n) for n, t in enumerate((aligner.pairs, *aligner.shares)))
+    return pl.concat(tables, how="diagonal").with_columns(pairs=len(kept), check=_HASH_CHECK)
+
+
+@step(version=1)
+def _tables(aligner: pl.DataFrame) -> pl.DataFrame:
+    """The same shard, whether an aligner was fitted just now or read from a version."""
+    return aligner.drop("pairs", "check")
 
 
 @step(version=1, light=True)
-def align_words(
-    pairs: Shard, known: pl.DataFrame, fitted: Shards, langs: LanguagePair
-) -> pl.DataFrame:
-    """Measure the `coverage` of the `kept` pairs that have none yet."""
-    table, *shares = fitted
-    aligner, rows = Aligner(table, shares), (known["kept"] & known["coverage"].is_null()).arg_true()
-    parts = pairs.read("src", "tgt")[rows].iter_slices(_AT_ONCE)
-    scores = np.concatenate([aligner.coverage(*divided(part, langs)) for part in parts])
-    return _layer(known["coverage"].clone().scatter(rows, scores.astype(np.float32)))
+def align_words(pairs: Shard, fitted: Shard, langs: LanguagePair) -> pl.DataFrame:
+    tables = [fitted.read().filter(table=number) for number in range(3)]
+    aligner = Aligner(
+        tables[0]["key", "src", "tgt", "count"], [t["word", "share"] for t in tables[1:]]
+    )
+    rows = pairs.read("src", "tgt", KEPT.alias("kept"))
+    parts = (aligner.coverage(*divided(part, langs)) for part in rows.iter_slices(_AT_ONCE))
+    scores = pl.Series(np.concatenate([[], *parts]), dtype=pl.Float32)
+    return rows.select(coverage=pl.when("kept").then(scores))

@@ -19,7 +19,7 @@ from bitextile.refresh.write import Writer
 from bitextile.schemas.manifest import Manifest, Model
 from bitextile.schemas.report import Section
 from bitextile.schemas.tables import PAIRS
-from bitextile.storage.version import SENTENCE_SPLITS_FILES, Version
+from bitextile.storage.version import SENTENCE_SPLITS_FILES, Version, aligner_file
 from bitextile.tasks.split.held_out import IS_HOLDOUT, texts_digest
 from bitextile.text.languages import Language, LanguagePair, pair_name
 from bitextile.workspace.workspace import Workspace
@@ -36,6 +36,7 @@ class Contents:
     real: Split
     synthetic: Mapping[LanguagePair, Shards]
     models: dict[str, Model]
+    aligners: Mapping[LanguagePair, pl.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,8 @@ def _written(
     draft.add_sentence_splits(
         previous.parts(SENTENCE_SPLITS_FILES) if previous and carried else [], real.sentences
     )
+    for langs, aligner in contents.aligners.items():
+        draft.link(aligner_file(pair_name(langs)), draft.write(aligner))
     return Manifest(
         version=draft.name,
         previous=previous and previous.name,

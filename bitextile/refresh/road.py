@@ -25,7 +25,7 @@ from bitextile.text.languages import Language, LanguagePair, pair_name
 from bitextile.text.words import word_counts
 from bitextile.workspace.models import Models
 
-_KEPT_COLUMNS = "reasons", "trusted", "declared", "origin"  # Those that `KEPT` reads.
+KEPT_COLUMNS = "reasons", "trusted", "declared", "origin"  # Those that `KEPT` reads.
 _FEW = 50
 
 
@@ -73,7 +73,7 @@ def check_pairs(
         decide,
         pairs,
         lambda langs, shard: (
-            shard.only("id", "repeat_key", *SCORES, *_KEPT_COLUMNS),
+            shard.only("id", "repeat_key", *SCORES, *KEPT_COLUMNS),
             checks[langs].thresholds,
             checks[langs].verdicts,
         ),
@@ -119,7 +119,7 @@ def with_scores(
             scorable[langs] = pairs[langs]
 
     def arguments(langs: LanguagePair, shard: Shard) -> Sequence[object]:
-        return shard.only("src", "tgt", *SCORES, *_KEPT_COLUMNS), scorers[langs]
+        return shard.only("src", "tgt", *SCORES, *KEPT_COLUMNS), scorers[langs]
 
     return {**pairs, **add_columns(run, cache, score, scorable, arguments)}
 
@@ -130,9 +130,8 @@ def apply_rules(shard: Shard, rules: RuleSet) -> pl.DataFrame:
     rows = shard.read().with_row_index("row")
     if "ruled" not in rows or not rows["ruled"].any():
         return rules(rows)[["reasons"]]
-    return rows.update(rules(rows.filter(~pl.col("ruled")))["row", "reasons"], on="row")[
-        ["reasons"]
-    ]
+    rest = rules(rows.filter(~pl.col("ruled")))
+    return rows.update(rest["row", "reasons"], on="row")[["reasons"]]
 
 
 @step(version=1, light=True)
@@ -142,7 +141,7 @@ def apply_custom_rules(pairs: Shard, rules: RuleSet) -> pl.DataFrame:
 
 @step(version=1)
 def score(pairs: Shard, scorer: Scorer) -> pl.DataFrame:
-    rows = pairs.read("src", "tgt", *SCORES, *_KEPT_COLUMNS)
+    rows = pairs.read("src", "tgt", *SCORES, *KEPT_COLUMNS)
     with progress(f"Scoring {pair_name(scorer.langs)}", 2 * len(rows.filter(KEPT))) as advance:
         return scorer.scored(rows, KEPT, advance).select(SCORES)
 
@@ -150,7 +149,7 @@ def score(pairs: Shard, scorer: Scorer) -> pl.DataFrame:
 @step(version=1, light=True)
 def decide(pairs: Shard, thresholds: Thresholds, verdicts: pl.DataFrame) -> pl.DataFrame:
     """Turn scores into reasons, and then let people's verdicts overrule all reasons."""
-    rows = pairs.read("id", "repeat_key", *SCORES, *_KEPT_COLUMNS)
+    rows = pairs.read("id", "repeat_key", *SCORES, *KEPT_COLUMNS)
     return deciding.overruled(deciding.decide(rows, thresholds), verdicts)[["reasons"]]
 
 
@@ -180,7 +179,7 @@ def deduplicate(cache: Cache, pairs: Shards, checks: Checks) -> Shards:
 
 def pair_ranks(cache: Cache, pairs: Shards) -> pl.DataFrame:
     """`PAIR_COLUMNS` for every pair: the little that must be in memory for all of them at once."""
-    shards = pairs.only("id", "repeat_key", "quality", *_KEPT_COLUMNS)
+    shards = pairs.only("id", "repeat_key", "quality", *KEPT_COLUMNS)
     return Shards.joined(_ranks(cache, shard) for shard in shards.each).columns()
 
 

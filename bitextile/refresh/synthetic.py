@@ -52,7 +52,7 @@ def check_synthetic(
         fitted = (checks.get(langs) or checks[langs[::-1]]).scorer
         scorer = replace(models.scorer(langs), calibration=fitted.calibration if fitted else None)
         directed[langs] = replace(Checks.of(models, langs), scorer=scorer)
-    checked = road.check_pairs(run, cache, drafts, directed) if drafts else {}
+    checked = road.check_pairs(run, cache, drafts, directed)
     return run.each(keep_apart, {p: (cache, p, checked[p], real, from_pairs) for p in checked})
 
 
@@ -87,7 +87,7 @@ def _ruled(
         for langs, file in files.items()
     }
     rules = {langs: models.rules.of(*langs) for langs in files}
-    return road.with_rules(run, models.cache, drafts, rules) if files else {}
+    return road.with_rules(run, models.cache, drafts, rules)
 
 
 @step(version=1)

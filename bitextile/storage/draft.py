@@ -14,6 +14,7 @@ from bitextile.storage.version import REPORT, Part
 from bitextile.text.hashing import file_digest
 
 _SENTENCES_IN_A_FILE = 200_000
+_LEVEL = 6  # Of zstd. It saves 7% on the default, and higher ones next to nothing more.
 
 
 class Draft:
@@ -33,7 +34,7 @@ class Draft:
     def write(self, rows: pl.DataFrame) -> str:
         """Write a Parquet file, and return its SHA-256."""
         file = self._unplaced / secrets.token_hex(8)
-        rows.rechunk().write_parquet(file, mkdir=True)
+        rows.rechunk().write_parquet(file, mkdir=True, compression_level=_LEVEL)
         self._files.setdefault(sha256 := file_digest(file), file)
         return sha256
 
@@ -43,7 +44,7 @@ class Draft:
 
     def place(self, stem: str, sha256: str) -> None:
         """Make a file the next of STEM-00000.parquet, STEM-00001.parquet and so on."""
-        self._link(f"{stem}-{self._counts[stem]:05}.parquet", sha256)
+        self.link(f"{stem}-{self._counts[stem]:05}.parquet", sha256)
         self._counts[stem] += 1
 
     def add_sentence_splits(self, earlier: Sequence[Part], new: pl.DataFrame) -> None:
@@ -56,7 +57,7 @@ class Draft:
         if len(new) or not files:
             files.append(self.write(new.sort("key", "split")))
         for number, sha256 in enumerate(files):
-            self._link(f"sentence-splits{f'_{number:05}' if number else ''}.parquet", sha256)
+            self.link(f"sentence-splits{f'_{number:05}' if number else ''}.parquet", sha256)
 
     def seal(self) -> dict[str, str]:
         """Return the SHA-256 of every file, by its name."""
@@ -68,7 +69,8 @@ class Draft:
         (self.folder / "README.md").write_text(card(manifest), "utf-8")
         (self.folder / REPORT).write_text(report, "utf-8")
 
-    def _link(self, name: str, sha256: str) -> None:
+    def link(self, name: str, sha256: str) -> None:
+        """Give a file a name in the version."""
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         try:
             (self.folder / name).hardlink_to(self._files[sha256])

@@ -29,7 +29,7 @@ def exclusive(root: Path, *, wait: bool = False) -> Iterator[None]:
                 # `explain` and `export` take no lock, and may be writing to the cache now.
                 if (
                     abandoned.parent.name not in ("frames", "index")
-                    or time.time() - abandoned.stat().st_mtime > 3_600
+                    or time.time() - abandoned.stat().st_mtime > 60
                 ):
                     remove(abandoned)
         yield

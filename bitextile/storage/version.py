@@ -25,6 +25,10 @@ OF_ROWS = DATA, SYNTHETIC, REJECTED, REJECTED_SYNTHETIC, REJECTED_SENTENCES
 REPORT = "report.html"
 
 
+def aligner_file(pair: str) -> str:
+    return f"aligner-{pair}.parquet"
+
+
 @dataclass(frozen=True)
 class Part:
     """One Parquet file of a version."""

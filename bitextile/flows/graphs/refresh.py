@@ -16,7 +16,7 @@ from bitextile.refresh.synthetic import check_synthetic
 from bitextile.workspace.held_out import read_holdouts
 from bitextile.workspace.workspace import Workspace
 
-STAGES = 21
+STAGES = 21  # About how many calls it makes to the runner, for the progress bar.
 
 
 def refresh(run: Runner, workspace: Workspace, accept: bool = False) -> Refreshed:
@@ -38,12 +38,13 @@ def refresh(run: Runner, workspace: Workspace, accept: bool = False) -> Refreshe
     # The road that they all go down.
     drafts = road.gather(workspace.pairs, given, mined.drafts, human)
     checked = road.check_pairs(run, cache, drafts, checks)
-    checked = with_coverage(run, cache, checked, versions.newest())
-    real = run.once(split, cache, versions, checked, held, config.splits)
+    covered = with_coverage(run, cache, checked, versions.newest())
+    real = run.once(split, cache, versions, covered.pairs, held, config.splits)
     from_pairs = config.backtranslate.text == "pairs"
     synthetic = check_synthetic(run, models, workspace.synthetic, texts, real, checks, from_pairs)
 
-    contents = Contents(texts, real, synthetic, used_models(models, plan.embedded, checks.values()))
+    used = used_models(models, plan.embedded, checks.values())
+    contents = Contents(texts, real, synthetic, used, covered.aligners)
     report = partial(summary, cache, config, plan, real.pairs, mined.candidates)
     result = run.once(publish, workspace, contents, report, accepted)
     run.once(changes.record, workspace, start, result, texts, mined)
