@@ -1,4 +1,4 @@
-"""Kills, a refresh with nothing new, and `explain` on a large corpus.
+"""Kills, and `explain` on a large corpus.
 
 The kills hit real refreshes of NTREX in Chinese, Tibetan and English, at moments drawn evenly over
 the run. Text is added between them, so that there is always work to interrupt.
@@ -11,7 +11,6 @@ import subprocess
 import time
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 import httpx
@@ -72,14 +71,6 @@ def kills(temporary, options):
     print({state: states.count(state) for state in set(states)})
 
 
-def idle(temporary, options):
-    command = fill(temporary, options.data, 100)
-    timed(*command)
-    print("Embedded server:", median(timed(*command).seconds for _ in range(3)))
-    with serving(temporary):
-        print("Running server:", median(timed(*command).seconds for _ in range(3)))
-
-
 def explain(temporary, options):
     """Pairs are joined from two lines of NTREX's, and marked as unread by the encoder."""
     zh, en = (
@@ -112,7 +103,7 @@ def explain(temporary, options):
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument("part", choices=("kills", "idle", "explain"))
+    parser.add_argument("part", choices=("kills", "explain"))
     parser.add_argument("--size", type=int, default=10_000_000)
     parser.add_argument("--folder", type=Path, help="keep the workspace here")
     options = parser.parse_args()
