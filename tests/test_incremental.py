@@ -141,6 +141,7 @@ def test_the_size_of_shards_changes_no_pair(large, monkeypatch):
     assert published(folder, "*/zh-en/*").equals(before)
 
 
+@pytest.mark.slow
 def test_pruning_spares_what_the_next_edit_needs(large, monkeypatch):
     folder, lines = large
     configure(folder, "rules.min_quality = 0.4")
@@ -153,6 +154,7 @@ def test_pruning_spares_what_the_next_edit_needs(large, monkeypatch):
     assert 0 < seen["prepared"] == seen["ruled"] <= 200
 
 
+@pytest.mark.slow
 def test_an_aligner_serves_until_the_pairs_have_doubled(large):
     (folder, lines), draw = large, random.Random(4)
     aligners = []
@@ -163,6 +165,7 @@ def test_an_aligner_serves_until_the_pairs_have_doubled(large):
     assert aligners[0] == aligners[1] != aligners[2]
 
 
+@pytest.mark.slow
 def test_a_rule_that_reads_line_numbers_sees_the_true_ones(large):
     folder, lines = large
     rule = 'def early(src, tgt, options): return pl.all_horizontal(pl.col("src_line", "tgt_line") == 900)'
